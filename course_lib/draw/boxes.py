@@ -53,7 +53,7 @@ def _row(row: Row, width: float) -> svg.Block:
     room = width - chip - 6
     beside = room + 0.01 >= _mono(row.value) or room >= 0.58 * width
     x, first = (chip + 6, 0.0) if beside else (4, len(key) + 0.15)
-    value = wrap(row.value, width - x, SIZE, lines=3, mono=True)
+    value = wrap(row.value, width - x, SIZE, lines=5, mono=True)
     for i, part in enumerate(value):
         shapes.append(svg.text(x, 10 + LINE * (first + i), part, size=SIZE, mono=True))
     return svg.Block(shapes, width, LINE * max(len(key), first + len(value)) + 5)
@@ -72,5 +72,5 @@ def draw_box(box: Box, width: float) -> tuple[svg.Block, dict[Hashable, float]]:
         shapes.append(drawn.at(PAD, y))
         ports |= dict.fromkeys(row.ports, y + 10)
         y += drawn.height
-    frame = svg.rect(0, 0, width, y + 6, svg.PANEL, 7, stroke=svg.BORDER)
+    frame = svg.panel(width, y + 6)
     return svg.Block([frame, *shapes], width, y + 6), ports

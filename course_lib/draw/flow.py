@@ -70,7 +70,7 @@ def _summary(counters: Mapping[str, float], loads: Sequence[int]) -> svg.Block:
         rows[MOST_COUNTERS - 1 :] = [(f"… {len(rows) - MOST_COUNTERS + 1} more", "")]
     width, height = 330, max(22 * len(rows) + 46, 230 if loads else 0)
     shapes = [
-        svg.rect(0, 0, width, height, svg.PANEL, 7, stroke=svg.BORDER),
+        svg.panel(width, height),
         svg.text(14, 20, "Counters", size=13, bold=True),
     ]
     for i, (name, value) in enumerate(rows):

@@ -8,6 +8,8 @@ from course_lib.draw import svg
 from course_lib.draw.labels import fit, label, number, text_width
 from course_lib.draw.picture import Picture
 
+HOT = 1.5
+
 
 class Loaded(Protocol):
     """What `loads` needs of a result."""
@@ -29,7 +31,8 @@ def loads(runs: Loads | Mapping[str, Loads], *, title: str | None = None) -> Pic
     width = min(560, (svg.ROOM - 16 * (across - 1)) / across)
     peak = max(map(max, counts.values()))
     body = svg.beside((load_panel(name, one, peak, width, 250) for name, one in counts.items()), 16)
-    note = "Records per reducer, on one scale." if len(counts) > 1 else ""
+    note = "Records per reducer, on one scale. " if len(counts) > 1 else ""
+    note += f"Orange is over {HOT} × the even share."
     return svg.card(body, title, alt="Records per reducer", note=note)
 
 
@@ -47,7 +50,7 @@ def load_panel(
     most, even = max(counts), sum(counts) / len(counts)
     verdict = f"busiest: {number(most)}, or {most / even:.1f} × even" if most else "no records"
     shapes = [
-        svg.rect(0, 0, width, height, svg.PANEL, 7, stroke=svg.BORDER),
+        svg.panel(width, height),
         svg.text(14, 20, fit(name, width - 28, 14), size=13, bold=True),
         svg.text(14, 39, verdict, fill=svg.MUTED),
     ]
@@ -60,7 +63,7 @@ def load_panel(
     values = []
     for i, n in enumerate(counts):
         x, y = left + (i + 0.5) * slot, base - n * scale
-        hot = n > 1.5 * even
+        hot = n > HOT * even
         fill = svg.tint(svg.ORANGE, 0.8) if hot else svg.tint(svg.BLUE, 0.6)
         shapes.append(svg.rect(x - bar / 2, y, bar, base - y, fill, min(2, bar / 4)))
         if labelled:

@@ -40,7 +40,7 @@ def key_colours(traces: Sequence[Trace]) -> Colours:
     tasks = [task for trace in traces for task in trace.maps]
     records = (record for task in tasks for record in (*task.emitted, *task.shuffled))
     keys = dict.fromkeys(_identity(record[-2]) for record in records)
-    return {key: svg.COLOURS[i % len(svg.COLOURS)] for i, key in enumerate(keys)}
+    return {key: svg.colour(i) for i, key in enumerate(keys)}
 
 
 def _rows(

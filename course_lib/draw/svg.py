@@ -57,6 +57,11 @@ class Block:
         return element("g", "\n".join(self.shapes), transform=f"translate({x:.1f} {y:.1f})")
 
 
+def colour(index: int) -> str:
+    """The colour for the series or key with this number."""
+    return COLOURS[index % len(COLOURS)]
+
+
 def tint(colour: str, strength: float = 0.14) -> str:
     """The colour mixed with white: 0 is white, and 1 the colour itself."""
     mixed = (round(255 + (part - 255) * strength) for part in bytes.fromhex(colour[1:]))
@@ -119,6 +124,11 @@ def rect(
 ) -> str:
     """A rectangle with round corners."""
     return element("rect", "", x=x, y=y, width=width, height=height, rx=rx, fill=fill, **more)
+
+
+def panel(width: float, height: float) -> str:
+    """A white box on the card."""
+    return rect(0, 0, width, height, PANEL, 7, stroke=BORDER)
 
 
 def circle(x: float, y: float, radius: float, fill: str, **more: Attribute) -> str:
