@@ -60,7 +60,8 @@ def graphs(
     merit = ranked[-1] or inward
     best = sorted(everyone, key=lambda node: -merit.get(node, 0))
     best = best[: top or (25 if len(best) > MANY else MANY)]
-    nodes = best if len(best) > FEW else [node for node in everyone if node in best]
+    listed = len(best) > FEW or 6 <= len(best) < len(everyone)  # a top is best read in order
+    nodes = best if listed else [node for node in everyone if node in best]
     index = {node: i for i, node in enumerate(nodes)}
     edges = sorted((index[a], index[b]) for a in nodes for b in targets.get(a, ()) if b in index)
     peak = max((ranks.get(node, 0) for ranks in ranked for node in nodes), default=0) or 1
@@ -75,7 +76,7 @@ def graphs(
     panels = []
     for name, ranks in zip(steps, ranked, strict=True):
         dress = [dressed(node, ranks) for node in nodes]
-        body = _listed(dress, edges) if len(nodes) > FEW else _free(dress, edges, len(steps))
+        body = _listed(dress, edges) if listed else _free(dress, edges, len(steps))
         heading = svg.text(14, 20, fit(label(name), body.width - 28, 14), size=13, bold=True)
         drop = 22 if name != "" else 0
         shapes = [svg.panel(body.width, body.height + drop), heading, body.at(0, drop)]
@@ -198,7 +199,7 @@ def _listed(nodes: Sequence[Node], edges: Sequence[Edge]) -> svg.Block:
     width, height = inner_x + 2 * side, inner_y + 72
     places = [(x + side, y + 36) for x, y in brackets(len(nodes), inner_x, inner_y)]
     radii = [max(5, 18 * node.size) for node in nodes]
-    faint = svg.tint(svg.MUTED, 0.3 if len(edges) > 80 else 0.6)
+    faint = svg.tint(svg.MUTED, 0.36 if len(edges) > 60 else 0.6)
     shapes = []
     # The links of highlighted nodes come last, so that they lie on top.
     lit = {i for i, node in enumerate(nodes) if node.colour == svg.ORANGE}

@@ -87,12 +87,15 @@ def _picture(grids: Mapping[str, Grid], title: str | None) -> Picture:
     across = sum(sorted(one.columns.size for one in every)[-3:])
     side = min(22, room / across, 540 / max(one.rows.size for one in every))
     panels = [_panel(name, one, (side, side), False) for name, one in grids.items()]
-    note = "Darker is larger."
-    if any(value < 0 for one in every for value in one.values.values()):
+    values = {value for one in every for value in one.values.values()}
+    note = "Darker is larger." if len(values) > 1 else ""
+    if min(values, default=0) < 0:
         note = "Darker is farther from 0, and orange is negative."
     if (merged := math.ceil(FINEST / side)) > 1:
-        note += f" A dot shows the largest of {merged:,} × {merged:,} cells."
-    return svg.card(svg.beside(panels, 28), title, alt="Heat plot of matrix entries", note=note)
+        note += f" A dot stands for {merged:,} × {merged:,} cells."
+    return svg.card(
+        svg.beside(panels, 28), title, alt="Heat plot of matrix entries", note=note.strip()
+    )
 
 
 def _shade(value: float, peak: float, lightest: float, darkest: float) -> str:

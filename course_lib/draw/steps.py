@@ -31,7 +31,7 @@ def _identity(key: Any) -> Hashable:
     try:
         hash(key)
     except TypeError:
-        return type(key), shown(key)
+        return type(key).__name__, shown(key)
     return (key,)
 
 

@@ -95,7 +95,7 @@ def table(
     if total is None and isinstance(rows, Sized):
         total = len(rows)
     source = rows.items() if isinstance(rows, Mapping) else rows
-    first = list(islice(source, None if limit is None else limit + 1))
+    first: list[Any] = list(islice(source, None if limit is None else limit + 1))
     kept = first[:limit]
     if kept and all(isinstance(row, Mapping) for row in kept):
         columns = columns or list(dict.fromkeys(name for row in kept for name in row))
