@@ -144,6 +144,8 @@ def _free(nodes: Sequence[Node], edges: Sequence[Edge], panels: int) -> svg.Bloc
         width, height, largest = 423, 330, 24
     else:
         width, height, largest = 277, 270, 22
+    if len(nodes) <= 2:
+        width, height = min(width, 380), 160
     pad_x, pad_y = largest + (42 if inside else 70), largest + (30 if inside else 42)
     inner = spread(len(nodes), edges, width - 2 * pad_x, height - 2 * pad_y)
     places = [(x + pad_x, y + pad_y) for x, y in inner]
@@ -195,7 +197,7 @@ def _caption(
 def _listed(nodes: Sequence[Node], edges: Sequence[Edge]) -> svg.Block:
     names = [_tail(node.name, 200) for node in nodes]
     side = 44 + max(text_width(text) for text in [*names, "0.000001"])
-    inner_x, inner_y = min(svg.ROOM - 2 * side, 480), 40 * (math.ceil(len(nodes) / 2) - 1)
+    inner_x, inner_y = min(svg.ROOM - 2 * side, 480), max(280, 40 * ((len(nodes) - 1) // 2))
     width, height = inner_x + 2 * side, inner_y + 72
     places = [(x + side, y + 36) for x, y in brackets(len(nodes), inner_x, inner_y)]
     radii = [max(5, 18 * node.size) for node in nodes]
