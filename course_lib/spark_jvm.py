@@ -5,6 +5,8 @@ none of them, so this module starts the gateway server that they end in.
 """
 
 import getpass
+import importlib
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -16,15 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pyspark
-from py4j.clientserver import ClientServer, JavaParameters, PythonParameters
-from py4j.java_gateway import java_import
-from pyspark.serializers import UTF8Deserializer, read_int
-
 from course_lib.java import Java
 
 LOOPBACK = "127.0.0.1"
-JARS = Path(pyspark.__file__).resolve().parent / "jars"
 
 # What Spark's launcher passes (JavaModuleOptions), less the incubating vector module: only MLlib
 # uses it, and asking for it turns off part of class-data sharing.
@@ -55,6 +51,9 @@ OPTIONS = (
 _IMPORTS = """SparkConf api.java.* api.python.* ml.python.* mllib.api.python.* resource.*
     sql.Encoders sql.OnSuccessCall sql.functions sql.classic.* sql.api.python.* sql.hive.*"""
 
+# Py4J would search every jar for these again, several times for each step of each job.
+_BUSY = "PairwiseRDD PythonPartitioner PythonRDD PythonUtils SimplePythonFunction"
+
 
 class SparkFailed(RuntimeError):
     """Java is there, but Spark did not start on it."""
@@ -69,9 +68,17 @@ class Jvm:
     scratch: Path
 
 
+def jars_folder() -> Path:
+    """The installed PySpark's jars, found without the cost of importing it."""
+    package = importlib.util.find_spec("pyspark")
+    if package is None or package.origin is None:
+        raise SparkFailed("PySpark is not installed. Run `python3 bootstrap.py doctor`.")
+    return Path(package.origin).resolve().with_name("jars")
+
+
 def command(java: Java, options: Sequence[str]) -> list[str]:
     """Java's command line up to the main class."""
-    return [str(java.program), *OPTIONS, *options, "-cp", str(JARS / "*")]
+    return [str(java.program), *OPTIONS, *options, "-cp", str(jars_folder() / "*")]
 
 
 def launch(java: Java, options: Sequence[str] = ()) -> Jvm:
@@ -98,6 +105,7 @@ def launch(java: Java, options: Sequence[str] = ()) -> Jvm:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     try:
+        importlib.import_module("pyspark")  # this takes about as long as the JVM needs
         while not address.exists():
             if process.poll() is not None:
                 said = log.read_text(errors="replace").strip()[-1000:]
@@ -143,6 +151,10 @@ def _user() -> str:
 
 
 def _connect(address: Path) -> Any:
+    from py4j.clientserver import ClientServer, JavaParameters, PythonParameters
+    from py4j.java_gateway import java_import
+    from pyspark.serializers import UTF8Deserializer, read_int
+
     with address.open("rb") as file:
         port, secret = read_int(file), UTF8Deserializer().loads(file)
     gateway = ClientServer(
@@ -152,6 +164,9 @@ def _connect(address: Path) -> Any:
     for name in _IMPORTS.split():
         java_import(gateway.jvm, f"org.apache.spark.{name}")
     java_import(gateway.jvm, "scala.Tuple2")
+    for name in _BUSY.split():
+        found = getattr(gateway.jvm, f"org.apache.spark.api.python.{name}")
+        setattr(gateway.jvm, name, found)
     return gateway
 
 

@@ -1,19 +1,19 @@
-"""Make and keep the local Spark session. `spark_session.spark` is the way in."""
+"""The local Spark session's classes and settings. `spark_session.spark` is the way in."""
 
 import logging
 import os
+import shutil
 import sys
-import threading
 from collections.abc import Iterable, Sized
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pyspark import RDD, SparkConf, SparkContext
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
-from course_lib import spark_jvm
-from course_lib.java import find_java
+from course_lib import spark_lineage
 from course_lib.spark_jvm import LOOPBACK, Jvm
 
 T = TypeVar("T")
@@ -24,9 +24,6 @@ LARGE_RECORDS = 10_000
 # macOS allows a socket's path 103 bytes, and Spark's file name takes 43 of them.
 _LONGEST_SOCKET_FOLDER = 60
 
-_lock = threading.Lock()
-_jvm: Jvm | None = None
-
 
 class LocalContext(SparkContext):
     """A SparkContext that splits small data in the same way on every machine.
@@ -35,35 +32,36 @@ class LocalContext(SparkContext):
     few cores, and change how many partitions a join has from what a stock Spark does.
     """
 
+    @property
+    def defaultMinPartitions(self) -> int:
+        return SMALL_PARTITIONS
+
     def parallelize(self, c: Iterable[T], numSlices: int | None = None) -> "RDD[T]":
         if numSlices is None:
-            c = c if isinstance(c, Sized) else list(c)
-            numSlices = SMALL_PARTITIONS if len(c) < LARGE_RECORDS else self.defaultParallelism
+            records = c if isinstance(c, Sized) else list(c)
+            large = len(records) >= LARGE_RECORDS
+            c, numSlices = records, max(SMALL_PARTITIONS, self.defaultParallelism if large else 0)
         return super().parallelize(c, numSlices)
 
 
-def session(*, ui: bool) -> SparkSession:
-    with _lock:
-        _forget_dead_jvm()
-        context = SparkContext._active_spark_context
-        if ui and isinstance(context, LocalContext) and not context.uiWebUrl:
-            SparkSession.builder.getOrCreate().stop()
-            context = None
-        if context is None and not _wants_spark_connect():
-            return _start(ui)
-        running = SparkSession._instantiatedSession
-        if running is not None and running.sparkContext is context:
-            return running
-        return SparkSession.builder.getOrCreate()
+class LocalSession(SparkSession):
+    """A SparkSession that pays for SQL when SQL is first used, and not when it starts."""
+
+    def __init__(self, context: SparkContext) -> None:
+        super().__init__(context)
+        self._unused = vars(self).pop("_jsparkSession")
+
+    @cached_property
+    def _jsparkSession(self) -> Any:  # type: ignore[override]
+        # Spark's only bundled extension, which `settings` holds back, adds MLlib's SQL functions.
+        getattr(self._jvm, "org.apache.spark.sql.ml.InternalFunctionRegistration")().apply(None)
+        return self._unused
 
 
 def settings(scratch: Path, *, ui: bool) -> dict[str, str]:
     """The session's Spark configuration."""
-    from loky import cpu_count  # knows about affinity and a container's quota
-
-    cores = max(cpu_count(), SMALL_PARTITIONS)
     chosen = {
-        "spark.master": f"local[{cores}]",
+        "spark.master": "local[*]",
         "spark.app.name": "mapreduce-course",
         "spark.driver.host": LOOPBACK,
         "spark.driver.bindAddress": LOOPBACK,
@@ -71,11 +69,13 @@ def settings(scratch: Path, *, ui: bool) -> dict[str, str]:
         "spark.ui.showConsoleProgress": "false",
         "spark.local.dir": str(scratch),
         "spark.sql.warehouse.dir": str(scratch / "warehouse"),
-        "spark.sql.shuffle.partitions": str(cores),
+        "spark.sql.extensions.test.loadFromCp": "false",
         # Compression would hide the repetition that a combiner removes.
         "spark.shuffle.compress": "false",
-        "spark.shuffle.spill.compress": "false",
+        # Nothing crosses a network, so these only cost time and files.
         "spark.broadcast.compress": "false",
+        "spark.shuffle.checksum.enabled": "false",
+        "spark.diskStore.subDirectories": "1",
     }
     if os.name == "posix":  # Windows has neither fork nor, in Python, Unix sockets
         chosen["spark.python.daemon.module"] = "course_lib.spark_daemon"
@@ -85,28 +85,34 @@ def settings(scratch: Path, *, ui: bool) -> dict[str, str]:
     return chosen
 
 
-def _start(ui: bool) -> SparkSession:
-    global _jvm
-    if _jvm is None:
-        _jvm = spark_jvm.launch(find_java())
-    SparkContext._gateway, SparkContext._jvm = _jvm.gateway, _jvm.gateway.jvm
-    context = LocalContext(conf=SparkConf().setAll(list(settings(_jvm.scratch, ui=ui).items())))
+def start(jvm: Jvm, *, ui: bool) -> SparkSession:
+    """Start a session in `jvm`, where none is running."""
+    SparkContext._gateway, SparkContext._jvm = jvm.gateway, jvm.gateway.jvm
+    context = LocalContext(conf=SparkConf().setAll(list(settings(jvm.scratch, ui=ui).items())))
     context.pythonExec = sys.executable
+    spark_lineage.watch()
     # These print a failed query's error as JSON on stderr, before raising the same error.
     for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
         PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)
-    return SparkSession(context)
+    return LocalSession(context)
 
 
-def _wants_spark_connect() -> bool:
-    return "SPARK_CONNECT_MODE_ENABLED" in os.environ or "SPARK_REMOTE" in os.environ
+def running(*, ui: bool) -> SparkSession | None:
+    """The session in use, if any. A local one that lacks the UI that is asked for is stopped."""
+    context, session = SparkContext._active_spark_context, SparkSession._instantiatedSession
+    if context is None and not {"SPARK_CONNECT_MODE_ENABLED", "SPARK_REMOTE"} & os.environ.keys():
+        return None
+    if session is None or session.sparkContext is not context:
+        session = SparkSession.builder.getOrCreate()
+    if ui and isinstance(context, LocalContext) and not context.uiWebUrl:
+        session.stop()
+        return None
+    return session
 
 
-def _forget_dead_jvm() -> None:
-    """Let a new session start after the JVM was killed, say for taking too much memory."""
-    global _jvm
-    if _jvm is not None and _jvm.process.poll() is not None:
-        if SparkContext._gateway is _jvm.gateway:
-            SparkContext._gateway = SparkContext._jvm = SparkContext._active_spark_context = None
-            SparkSession._instantiatedSession = SparkSession._activeSession = None
-        _jvm = None
+def forget(jvm: Jvm) -> None:
+    """Drop PySpark's references to a JVM that has died, so that another can start."""
+    if SparkContext._gateway is jvm.gateway:
+        SparkContext._gateway = SparkContext._jvm = SparkContext._active_spark_context = None
+        SparkSession._instantiatedSession = SparkSession._activeSession = None
+    shutil.rmtree(jvm.scratch, ignore_errors=True)

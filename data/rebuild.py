@@ -128,7 +128,8 @@ def build_graph(output: Path) -> None:
     save_rows(output / "links.csv", links)
     save(
         output / "link_matrix.mtx",
-        f"%%MatrixMarket matrix coordinate pattern general\n{len(pages)} {len(pages)} {len(links)}\n"
+        "%%MatrixMarket matrix coordinate pattern general\n"
+        + f"{len(pages)} {len(pages)} {len(links)}\n"
         + "".join(f"{number[source]} {number[target]}\n" for source, target in links),
     )
     graph = networkx.DiGraph(links)

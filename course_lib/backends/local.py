@@ -1,0 +1,110 @@
+"""The local back end: small jobs in this process, large ones on all cores."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from time import perf_counter
+from typing import Any
+
+from course_lib.backends.plan import MEMORY_BYTES, SMALL_BYTES, Plan, input_blocks, totals
+from course_lib.blocks import Block, Folder, Spool, cut
+from course_lib.job import Job
+from course_lib.recorder import Recorder, Tracer
+from course_lib.result import Part, Result
+from course_lib.schedule import Schedule
+from course_lib.shipping import notebook_classes_kept, pack_job
+from course_lib.shuffle import Run
+from course_lib.tasks import Done, Task, map_task, reduce_task
+from course_lib.trace import Trace
+
+TRACED_INPUTS, TRACED_RECORDS = 500, 5_000
+PATIENCE = 0.5  # seconds in this process, after which a phase on a small input goes to the workers
+
+
+def execute(plan: Plan, schedule: Schedule | None = None, tracer: Tracer | None = None) -> Result:
+    """Run `plan`. A check imposes a `schedule`, and a `tracer`, which keeps all tasks here."""
+    source = output = Folder()
+    pinned = tracer is not None
+    try:
+        blocks = input_blocks(plan.records, source)
+        if tracer is None:
+            small = sum(b.count for b in blocks) <= TRACED_INPUTS and _size(blocks) < SMALL_BYTES
+            tracer = Tracer(TRACED_RECORDS if small else 0)
+        counters = []
+        with notebook_classes_kept():
+            for job in plan.jobs:
+                output = Folder()
+                chosen = schedule or plan.schedule(_size(blocks))
+                parts, counted, loads = _run_job(job, blocks, chosen, output, tracer, pinned)
+                blocks = [block for part in parts for block in part]
+                counters += counted
+                source.remove()
+                source = output
+    except BaseException:
+        source.remove()
+        output.remove()
+        raise
+    traces = tracer.traces if tracer.complete else []
+    return Result([Part(part, output) for part in parts], totals(counters), loads, traces)
+
+
+def _run_job(
+    job: Job, blocks: list[Block], schedule: Schedule, output: Folder, tracer: Tracer, pinned: bool
+) -> tuple[list[list[Block]], list[Any], list[int]]:
+    """The blocks of each output part, the tasks' counters, and the load on each reducer."""
+    packed, scratch = pack_job(job), Folder()
+    records = sum(block.count for block in blocks)
+    tracer.traces.append(Trace(combined=bool(job.combiner and schedule.combiner_passes)))
+
+    def phase(
+        name: str, function: Callable[[Task, Any], Done], inputs: list[Any], size: int, to: Folder
+    ) -> list[Done]:
+        """One task for each of `inputs`, which are `size` bytes in all."""
+        memory = MEMORY_BYTES // len(inputs)
+        work = [
+            (Task(packed, f"{name} task {n}", schedule, Spool(to.path, memory, scratch.path)), one)
+            for n, one in enumerate(inputs)
+        ]
+        return _run_tasks(function, work, size, tracer, pinned)
+
+    try:
+        splits = cut(blocks, schedule.bounds(records))
+        mapped = phase("map", map_task, splits, _size(blocks), scratch if job.reducer else output)
+        counters = [{"map_input_records": records}, *(done.counters for done in mapped)]
+        if job.reducer is None:
+            return [done.output for done in mapped], counters, []
+        inboxes: list[list[Run]] = [[] for _ in range(schedule.reducers)]
+        for done in mapped:
+            for reducer, run in done.runs:
+                inboxes[reducer].append(run)
+        size = sum(done.counters["shuffle_bytes"] for done in mapped)
+        reduced = phase("reduce", reduce_task, inboxes, size, output)
+        counters += [done.counters for done in reduced]
+        loads = [sum(run.records for run in inbox) for inbox in inboxes]
+        return [done.output for done in reduced], counters, loads
+    finally:
+        scratch.remove()
+
+
+def _run_tasks(
+    function: Callable[[Task, Any], Done],
+    work: list[tuple[Task, Any]],
+    size: int,
+    tracer: Tracer,
+    pinned: bool,
+) -> list[Done]:
+    finished: list[Done] = []
+    start = perf_counter()
+    for number, (task, given) in enumerate(work):
+        large = size >= SMALL_BYTES or perf_counter() - start > PATIENCE
+        if large and not pinned and number < len(work) - 1:
+            from course_lib.backends.workers import in_parallel
+
+            tracer.room = 0
+            return finished + in_parallel(function, work[number:])
+        recorder = tracer if tracer.complete else Recorder()
+        finished.append(function(replace(task, recorder=recorder), given))
+    return finished
+
+
+def _size(blocks: list[Block]) -> int:
+    return sum(block.size for block in blocks)

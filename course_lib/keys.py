@@ -1,0 +1,92 @@
+"""Which reducer a key goes to, and where it sorts."""
+
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from enum import Enum
+from numbers import Number
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+from zlib import crc32
+
+from course_lib.errors import Slip, brief
+
+
+def stable_hash(key: Any) -> int:
+    """A hash that is the same in every process, and the same for equal keys such as 1 and 1.0."""
+    if isinstance(key, str):
+        return crc32(key.encode("utf-8", "surrogatepass"))
+    if type(key) is int:
+        return hash(key) & 0xFFFFFFFF
+    if isinstance(key, tuple):
+        # Python salts the hashes of text, but not those of numbers or of tuples of numbers.
+        return hash(tuple(map(stable_hash, key))) & 0xFFFFFFFF
+    if key is None:
+        return 0
+    if isinstance(key, bytes):
+        return crc32(key)
+    if isinstance(key, Number):
+        if key != key:
+            raise Slip("bad-key", "nan cannot be a key: it does not equal itself.")
+        return hash(key) & 0xFFFFFFFF
+    return stable_hash(_simpler(key))
+
+
+def _simpler(key: Any) -> Any:
+    """A stand-in made of text, numbers and tuples, equal for equal keys."""
+    if isinstance(key, frozenset):
+        return tuple(sorted(map(_simpler_or_same, key), key=_any_order))
+    if isinstance(key, Enum):
+        return key.name
+    if isinstance(key, datetime) and key.tzinfo:
+        return str(key.astimezone(UTC))
+    if isinstance(key, date | time | timedelta | UUID | PurePath):
+        return str(key)
+    if is_dataclass(key) and type(key).__hash__ is not None:
+        return tuple(getattr(key, field.name) for field in fields(key) if field.compare)
+    if getattr(key, "shape", None) == ():  # a NumPy scalar
+        return key.item()
+    raise bad_key(key)
+
+
+def _simpler_or_same(key: Any) -> Any:
+    return key if key is None or isinstance(key, str | bytes | tuple | Number) else _simpler(key)
+
+
+def bad_key(key: Any) -> Slip:
+    return Slip(
+        "bad-key",
+        f"{brief(key)} cannot be a key. A key must not be able to change: "
+        "use text, a number or a tuple of those, and no list, dict or set.",
+    )
+
+
+def _any_order(key: Any) -> tuple[Any, ...]:
+    """An order in which any two keys can be compared, and only equal keys tie."""
+    if isinstance(key, str):
+        return 2, key
+    if isinstance(key, tuple):
+        return 4, *map(_any_order, key)
+    if isinstance(key, int | float | Number):
+        return 1, key
+    if isinstance(key, bytes):
+        return 3, key
+    return (0,) if key is None else (5, type(key).__name__, _any_order(_simpler(key)))
+
+
+class _Tie:
+    """Orders the keys that a sort key cannot tell apart, so that equal keys stay together."""
+
+    __slots__ = ("key",)
+
+    def __init__(self, key: Any) -> None:
+        self.key = key
+
+    def __lt__(self, other: "_Tie") -> bool:
+        return bool(self.key != other.key) and _any_order(self.key) < _any_order(other.key)
+
+
+def ordering(sort_key: Callable[[Any], Any]) -> Callable[[tuple[Any, Any]], Any]:
+    """The order of `(key, values)` rows under a job's `sort_key`."""
+    return lambda row: (sort_key(row[0]), _Tie(row[0]))
