@@ -1,0 +1,76 @@
+"""What, if anything, is wrong with one outcome."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from autograder.checks.budgets import MEASURES
+from autograder.checks.compare import unordered
+from autograder.checks.exercise import Budget, Case, Difference, Exercise, Law, Part
+from autograder.runner.protocol import Outcome
+from course_lib.schedule import Schedule
+
+T = TypeVar("T")
+
+_SAME_KEYS = Law(
+    "combiner-key",
+    "the combiner changes a key",
+    lambda case, outcome: not outcome.costs.get("keys_made_by_combiner"),
+    "A cluster has chosen a key's reducer before the combiner runs, and may skip the combiner. "
+    "Where else can the key be changed?",
+)
+
+
+@dataclass(frozen=True)
+class Fault:
+    family: str  # "error", "output", or the name of a law or budget; shrinking keeps to one family
+    kind: str  # the diagnosis
+    headline: str
+    detail: str = ""
+    advice: str = ""
+    budget: Budget | None = None
+
+
+def fault_in(
+    exercise: Exercise, part: Part, case: Case, schedule: Schedule, outcome: Outcome
+) -> Fault | None:
+    if outcome.error:
+        kind, text = outcome.error
+        headline = "the answer raises an error" if kind == "crash" else "the answer cannot be run"
+        return Fault("error", kind, headline, text)
+    expected, compare = exercise.expected(case), exercise.compare or unordered
+    misshapen = Difference("wrong-shape", f"It should be {exercise.gives}.")
+    if found := guarded(lambda: compare(expected, outcome, case), misshapen):
+        return Fault("output", found.kind, "the output is wrong", found.text)
+    for law in (*exercise.laws, _SAME_KEYS):
+        if law.part == part and not guarded(lambda: law.holds(case, outcome), False):  # noqa: B023
+            return Fault(law.name, law.name, law.headline, advice=law.advice)
+    for budget in exercise.budgets if part == "cheap" else ():
+        if spent(budget, case, outcome) > budget.limit(case, schedule):
+            name, detail = f"over:{budget.measure}", spending(budget, case, schedule, outcome)
+            headline = "the output is right, but over budget"
+            return Fault(name, name, headline, detail, budget.advice, budget)
+    return None
+
+
+def spent(budget: Budget, case: Case, outcome: Outcome) -> float:
+    read = budget.read or (lambda case, outcome: outcome.costs[budget.measure])
+    cost = guarded(lambda: float(read(case, outcome)), float("inf"))
+    return cost if cost == cost else float("inf")
+
+
+def spending(budget: Budget, case: Case, schedule: Schedule, outcome: Outcome) -> str:
+    name = MEASURES.get(budget.measure, budget.measure.replace("_", " "))
+    cost, limit = (
+        f"{n:.0%}" if budget.measure.endswith("share") else f"{n:,.6g}"
+        for n in (spent(budget, case, outcome), budget.limit(case, schedule))
+    )
+    return f"{name}: {cost} (budget {limit})"
+
+
+def guarded(action: Callable[[], T], otherwise: T) -> T:
+    """An exercise's functions may trip over an output of any shape. That never earns a point."""
+    try:
+        return action()
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        return otherwise

@@ -1,0 +1,110 @@
+"""Trials on Spark: a function of RDDs, on a chosen partitioning, with its cost read from Spark."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+from unittest.mock import patch
+
+from autograder.runner.calling import call, collections, wrong_form
+from autograder.runner.plain import items_in
+from autograder.runner.protocol import Outcome, Trial
+from course_lib import spark
+from course_lib.emit import snapshot
+from course_lib.errors import JobError, Slip, is_own
+from course_lib.stages import measure
+
+
+def run_spark(answer: Any, trial: Trial, outcome: Outcome) -> None:
+    if not callable(answer):
+        raise wrong_form("a function", answer)
+    try:
+        context = spark().sparkContext
+    except Exception as error:
+        raise Slip("no-spark", f"Spark did not start: {error}") from error
+    from pyspark import RDD
+
+    rdds = [_partitioned(context, records, trial) for records in collections(trial)]
+    costs = outcome.costs
+
+    def action() -> None:
+        with _driver_traffic(context, costs):
+            returned = call(answer, [*rdds, *snapshot(trial.params)])
+        if isinstance(returned, RDD) != (trial.form == "spark"):
+            wanted = "an RDD" if trial.form == "spark" else "an ordinary value"
+            raise wrong_form(wanted, returned, "The function must return")
+        if trial.form == "spark_action":
+            outcome.output = returned
+            return
+        outcome.parts = returned.glom().collect()
+        outcome.output = [record for part in outcome.parts for record in part]
+        costs.update(partitions=len(outcome.parts), partitioned=returned.partitioner is not None)
+
+    try:
+        measured = measure(action)
+    except Exception as error:
+        raise _from_worker(error) or error from None
+    stages = measured.stages
+    reads = [s for s in stages if s.shuffle_read_bytes]
+    busiest = max(reads, key=lambda stage: stage.shuffle_read_bytes, default=None)
+    costs.update(
+        spark_jobs=measured.jobs,
+        stages=len(stages),
+        shuffles=measured.shuffles,
+        tasks=measured.tasks,
+        most_tasks=max((stage.tasks for stage in stages), default=0),
+        shuffle_bytes=measured.shuffle_bytes,
+        busiest_share=busiest.largest_task_read_bytes / busiest.shuffle_read_bytes
+        if busiest
+        else 0,
+    )
+
+
+def _partitioned(context: Any, records: list[Any], trial: Trial) -> Any:
+    schedule = trial.schedule if len(trial.inputs) < 2 else replace(trial.schedule, splits=())
+    splits = [records[start:stop] for start, stop in schedule.bounds(len(records))]
+    return context.parallelize(splits, len(splits)).flatMap(iter)
+
+
+@contextmanager
+def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
+    """Count the items that the answer brings to the driver, or sends out from it as an RDD."""
+    from pyspark import RDD, SparkContext
+
+    costs["driver_items"] = 0
+
+    def counted(data: Any) -> list[Any]:
+        data = list(data)
+        costs["driver_items"] += items_in(data)
+        return data
+
+    def receiving(method: Any, wrap: Any = list) -> Any:
+        return lambda *given, **options: wrap(counted(method(*given, **options)))
+
+    parallelize = SparkContext.parallelize
+
+    def sending(self: Any, c: Any, numSlices: int | None = None) -> Any:
+        return parallelize(self, counted(c), numSlices)
+
+    # Every action on an RDD gets its data through one of the first three.
+    with ExitStack() as stack:
+        for owner, name, method in (
+            (RDD, "collect", receiving(RDD.collect)),
+            (RDD, "toLocalIterator", receiving(RDD.toLocalIterator, iter)),
+            (SparkContext, "runJob", receiving(SparkContext.runJob)),
+            (SparkContext, "parallelize", sending),
+        ):
+            stack.enter_context(patch.object(owner, name, method))
+        yield
+
+
+def _from_worker(error: Exception) -> JobError | None:
+    """The student's line and the Python error, out of a Java stack trace."""
+    found = re.search(r"Traceback \(most recent call last\):\n((?:[ \t].*\n)+)(.*)", str(error))
+    if not found:
+        return None
+    frames = re.findall(r'File "(.*)", line (\d+), in (.*)', found[1])
+    own = [(file, int(line), name) for file, line, name in frames if is_own(file)]
+    kind = "unanswered" if found[2].startswith("NotImplementedError") else "crash"
+    return JobError(kind, found[2], "in a Spark task", own[::-1][:3])
