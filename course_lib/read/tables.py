@@ -70,9 +70,9 @@ def _shape(file: Path, options: _Options) -> _Shape | None:
     """None for a file that holds nothing, as some parts of a job's output do."""
     head: list[str] = []
     wanted = layout.SAMPLE_LINES + (options.header_line or 0)
-    for line in text_lines(file, options.encoding):
-        head.append(line)
-        wanted -= bool(line.strip(",;\t| "))
+    for text in text_lines(file, options.encoding):
+        head.append(text)
+        wanted -= bool(text.strip(",;\t| "))
         if not wanted:
             break
     if not any(map(str.strip, head)):
