@@ -18,6 +18,15 @@ _PROGRAM = "java.exe" if os.name == "nt" else "java"
 class JavaMissing(RuntimeError):
     """There is no Java on this machine that Spark can run on."""
 
+    FIX = "Run `mrcourse doctor --fix` to install one into the course's environment."
+
+    @property
+    def cause(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.FIX}"
+
 
 @dataclass(frozen=True)
 class Java:
@@ -53,10 +62,7 @@ def find_java() -> Java:
     if named and not _read(Path(named)):
         found += f" (JAVA_HOME is {named}, which holds no Java)"
     wanted = ", ".join(map(str, SUPPORTED[:-1])) + f" or {SUPPORTED[-1]}"
-    raise JavaMissing(
-        f"Spark needs Java {wanted}, and this machine has {found}. "
-        "Run `mrcourse doctor --fix` to install one into the course's environment."
-    )
+    raise JavaMissing(f"Spark needs Java {wanted}, and this machine has {found}.")
 
 
 def _homes() -> Iterator[Path]:

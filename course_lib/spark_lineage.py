@@ -5,6 +5,7 @@ which of them kept the partitioner. PySpark has no hook for this, so `watch` lis
 its attributes. It changes no value, and keeps no RDD alive.
 """
 
+import itertools
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -14,16 +15,17 @@ from pyspark.core.rdd import RDD, PipelinedRDD
 from pyspark.rdd import portable_hash
 
 
-@dataclass
+@dataclass(eq=False)
 class Note:
     """One Python RDD. `fused` is the one before it that runs inside the same JVM RDD."""
 
     method: str  # the method that the user called, which may make several RDDs
-    call: tuple[str, int, int]  # where: the same for all the RDDs of one call
+    call: int  # the same for all the RDDs of one call, and greater for later calls
     fused: "Note | None"
     partitioner: str | None = None
 
 
+_calls = itertools.count()
 _notes: "WeakKeyDictionary[Any, dict[int, Note]]" = WeakKeyDictionary()
 
 
@@ -68,13 +70,13 @@ def _fused(rdd: Any) -> Note | None:
     return None
 
 
-def _caller() -> tuple[str, tuple[str, int, int]]:
-    """The outermost of the PySpark methods that are running, and the place that called it."""
+def _caller() -> tuple[str, int]:
+    """The outermost of the PySpark methods that are running, and the number of that call."""
     frame = sys._getframe(2)
     while frame.f_back and frame.f_back.f_globals.get("__name__", "").startswith("pyspark."):
         frame = frame.f_back
-    user = frame.f_back or frame
-    return frame.f_code.co_name, (user.f_code.co_filename, user.f_lineno, user.f_lasti)
+    # Kept in the frame, the number lasts exactly as long as the call does.
+    return frame.f_code.co_name, frame.f_locals.setdefault("_call_number", next(_calls))
 
 
 def _describe(partitioner: Any) -> str:

@@ -58,6 +58,14 @@ def cache_folder() -> Path:
     return Path(chosen).absolute()
 
 
+def prepared() -> bool:
+    """Whether `prepare` has already done its work for this Java and this Spark."""
+    from course_lib import spark_archive
+    from course_lib.java import find_java
+
+    return bool(spark_archive.options(find_java(), cache_folder()))
+
+
 def prepare() -> Path | None:
     """Build, if it is missing, the class-data archive that makes Spark start sooner.
 

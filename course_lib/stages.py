@@ -1,16 +1,18 @@
 """Run a Spark action and read from Spark itself what it cost."""
 
-import json
+import re
 import time
 import uuid
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from course_lib.spark_session import spark
+from course_lib.spark_steps import Step, parse_graph, steps
 
 T = TypeVar("T")
+
+_GRAPHS = "org.apache.spark.ui.scope.RDDOperationGraph"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Stage:
     shuffle_read_bytes: int
     shuffle_write_bytes: int
     largest_task_read_bytes: int
+    steps: tuple[Step, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,24 @@ class SparkRun(Generic[T]):
         return sum(stage.tasks for stage in self.stages)
 
 
-def measure(action: Any, *, detail: bool = False) -> SparkRun[Any]:
-    """Call `action`, or collect it if it is an RDD, and report the stages that Spark ran."""
+def measure(action: Any, *, detail: bool = True) -> SparkRun[Any]:
+    """Call `action`, or collect it if it is an RDD, and report the stages that Spark ran.
+
+    Spark skips a stage whose shuffle it still has, so measure RDDs that have not run before.
+    `detail=False` leaves out each stage's `steps`, which only `draw.stages` needs.
+    """
+    if not callable(action) and not hasattr(action, "collect"):
+        raise TypeError(
+            f"measure needs an RDD or a function that runs an action, not {type(action).__name__}. "
+            "Write measure(rdd) or measure(rdd.count), so that the action has not yet run."
+        )
     context: Any = spark().sparkContext
+    scala = context._jsc.sc()
+    bus = scala.listenerBus()  # Spark's records trail the work until this has emptied
+    stored = None
+    if detail:
+        bus.waitUntilEmpty()
+        stored = _fully_cached(scala)
     call: Callable[[], Any] = action if callable(action) else action.collect
     group, outer = uuid.uuid4().hex, context.getLocalProperty("spark.jobGroup.id")
     context.setLocalProperty("spark.jobGroup.id", group)
@@ -61,39 +79,61 @@ def measure(action: Any, *, detail: bool = False) -> SparkRun[Any]:
         seconds = time.perf_counter() - start
     finally:
         context.setLocalProperty("spark.jobGroup.id", outer)
-    scala = context._jsc.sc()
-    scala.listenerBus().waitUntilEmpty()
-    store, mapper = scala.statusStore(), _mapper(context._jvm)
+    bus.waitUntilEmpty()
+    store = scala.statusStore()
+    jobs = [
+        _numbers(store.job(j).stageIds()) for j in scala.statusTracker().getJobIdsForGroup(group)
+    ]
+    return SparkRun(value, seconds, len(jobs), tuple(_stages(context, store, jobs, stored)))
 
-    def plain(thing: Any) -> Any:
-        return json.loads(mapper.writeValueAsString(thing))
 
-    jobs = [plain(store.job(j)) for j in plain(scala.statusTracker().getJobIdsForGroup(group))]
-    results = {max(job["stageIds"]) for job in jobs if job["stageIds"]}
-    stages, makers = [], {}
-    for number in sorted({s for job in jobs for s in job["stageIds"]}):
-        data = plain(store.lastStageAttempt(number))
-        if data["status"] in ("SKIPPED", "PENDING"):
+def _stages(
+    context: Any, store: Any, jobs: list[list[int]], stored: set[int] | None
+) -> Iterator[Stage]:
+    from course_lib.spark_lineage import notes
+
+    results = {max(job) for job in jobs if job}
+    makers: dict[int, int] = {}  # the stage that ends in each RDD
+    for number in sorted({stage for job in jobs for stage in job}):
+        data = store.lastStageAttempt(number)
+        if not data.numCompleteTasks():
             continue
-        tasks = plain(store.taskList(number, data["attemptId"], 2**31 - 1))
-        reads = [t["taskMetrics"]["shuffleReadMetrics"] for t in tasks if t.get("taskMetrics")]
-        edges = plain(store.operationGraphForStage(number).incomingEdges())
-        stages.append(
-            Stage(
-                number,
-                data["name"],
-                data["numTasks"],
-                tuple(sorted({makers[e["fromId"]] for e in edges if e["fromId"] in makers})),
-                number not in results or data["shuffleWriteBytes"] > 0,
-                data["shuffleReadBytes"],
-                data["shuffleWriteBytes"],
-                max((r["localBytesRead"] + r["remoteBytesRead"] for r in reads), default=0),
-            )
+        name, read, written = data.name(), data.shuffleReadBytes(), data.shuffleWriteBytes()
+        graph = store.operationGraphForStage(number)
+        ends = _numbers(graph.incomingEdges())
+        shuffles = {to: makers.get(end) for end, to in zip(ends[::2], ends[1::2], strict=True)}
+        makers[max(_numbers(data.rddIds()))] = number
+        found: tuple[Step, ...] = ()
+        if stored is not None:
+            rdds = parse_graph(getattr(context._jvm, _GRAPHS).makeDotFile(graph))
+            found = steps(rdds, notes(context), shuffles, stored)
+            if not name.startswith("runJob"):  # `take` computes only some of the partitions
+                stored |= rdds.cached
+        yield Stage(
+            number,
+            name,
+            data.numTasks(),
+            tuple(sorted({stage for stage in shuffles.values() if stage is not None})),
+            number not in results or written > 0,
+            read,
+            written,
+            _largest_read(context, store, number, data.attemptId()) if read else 0,
+            found,
         )
-        makers[max(data["rddIds"])] = number
-    return SparkRun(value, seconds, len(jobs), tuple(stages))
 
 
-@cache
-def _mapper(jvm: Any) -> Any:
-    return getattr(jvm, "org.apache.spark.status.api.v1.JacksonMessageWriter")().mapper()
+def _numbers(sequence: Any) -> list[int]:
+    """The whole numbers in a Scala sequence, fetched in one call."""
+    return [int(number) for number in re.findall(r"\d+", sequence.mkString(" "))]
+
+
+def _fully_cached(scala: Any) -> set[int]:
+    infos = scala.getRDDStorageInfo()
+    return {one.id() for one in infos if one.numCachedPartitions() == one.numPartitions()}
+
+
+def _largest_read(context: Any, store: Any, stage: int, attempt: int) -> int:
+    top = context._gateway.new_array(context._jvm.double, 1)
+    top[0] = 1.0
+    quantiles = store.taskSummary(stage, attempt, top).get()
+    return int(quantiles.shuffleReadMetrics().readBytes().head())

@@ -10,6 +10,7 @@ graph({node: targets}, ranks)        nodes sized by rank; top=25 keeps the best 
 graphs(adjacency, {step: ranks})     several rankings side by side, on one layout
 matrix({(row, column): value})       numbers or a heat plot; block=, highlight=; keys may be words
 matrices({"A": a, "B": b})           side by side; shapes= and highlight= go by name
+stages(measure(rdd))                 a Spark action's stages and shuffles; also {label: measured}
 
 All take `title=`. `table` returns a `Table`, and the rest a `Picture`, which has `.svg`, `.html`
 and `.save(path)`. Either shows itself as the last expression of a cell.
@@ -21,6 +22,7 @@ from course_lib.draw.graph import graph, graphs
 from course_lib.draw.loads import loads
 from course_lib.draw.matrix import matrices, matrix
 from course_lib.draw.picture import Picture
+from course_lib.draw.stages import stages
 from course_lib.draw.table import Table, table
 
 __all__ = [
@@ -35,5 +37,6 @@ __all__ = [
     "loads",
     "matrices",
     "matrix",
+    "stages",
     "table",
 ]
