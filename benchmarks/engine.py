@@ -1,0 +1,137 @@
+"""Time the engine and its peers on the same algorithms, and compare their outputs.
+
+    python benchmarks/engine.py [--workloads words pairs] [--engines ours spark] [--repeats 3]
+
+Every engine starts from the same text file and ends with the answer in a list in this process.
+madoop comes with the project's `benchmarks` extra.
+"""
+
+import argparse
+import gc
+import json
+import logging
+import math
+import os
+import platform
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import engine_madoop
+import engine_mrjob
+from engine_inputs import STEPS, WORKLOADS, Pairs, Workload
+from loky import get_reusable_executor
+
+ENGINES = {
+    "loop": "Dict loop",
+    "cold": "Ours, first run",
+    "ours": "Ours",
+    "inline": "mrjob inline",
+    "local": "mrjob local",
+    "madoop": "madoop",
+    "spark": "PySpark",
+}
+RATIOS = {"mrjob": ("inline", "local"), "madoop": ("madoop",), "PySpark": ("spark",)}
+WARMED = ("loop", "ours", "spark")
+
+
+def implementation(engine: str, workload: Workload) -> Callable[[Path], Pairs] | None:
+    if engine == "loop":
+        return workload.loop
+    if engine in ("inline", "local"):
+        return partial(engine_mrjob.answer, engine, workload.algorithm)
+    if engine == "madoop":
+        known = workload.algorithm in engine_madoop.MAPPERS
+        return partial(engine_madoop.answer, workload.algorithm) if known else None
+    module = import_module("engine_spark" if engine == "spark" else "engine_ours")
+    function: Callable[[Path], Pairs] = getattr(module, workload.algorithm)
+    return function
+
+
+def same(found: Pairs, expected: Pairs) -> bool:
+    """Equal as multisets: a tuple may have become a list, and a float may differ by rounding."""
+
+    def ordered(pairs: Pairs) -> list[tuple[str, Any]]:
+        return sorted(
+            (json.dumps(key), v if isinstance(v, float) else json.dumps(v, sort_keys=True))
+            for key, v in pairs
+        )
+
+    ours, theirs = ordered(found), ordered(expected)
+    return len(ours) == len(theirs) and all(
+        a == b or (a[0] == b[0] and isinstance(a[1], float) and math.isclose(a[1], b[1]))
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def measure(engine: str, workload: Workload, path: Path, repeats: int) -> float | None:
+    """Seconds for one run, whose output has been checked against the plain loop's."""
+    function = implementation(engine, workload)
+    if function is None:
+        return None
+    if engine == "cold":
+        get_reusable_executor().shutdown()
+    times = []
+    for _ in range(1 + repeats if engine in WARMED else 1):
+        found: Pairs = []
+        gc.collect()
+        start = perf_counter()
+        found = list(function(path))
+        times.append(perf_counter() - start)
+    shortened = engine in ("inline", "local") and workload.algorithm == "pagerank"
+    expected = workload.loop(path, engine_mrjob.STEPS) if shortened else workload.loop(path)
+    if not same(found, expected):
+        sys.exit(f"{ENGINES[engine]} gave another answer than the plain loop on: {workload.title}")
+    return statistics.median(times[-repeats:]) * (STEPS / engine_mrjob.STEPS if shortened else 1)
+
+
+def table(seconds: dict[str, dict[str, float]], engines: list[str]) -> str:
+    ratios = {n: peers for n, peers in RATIOS.items() if {*peers} & {*engines} and "ours" in engines}
+    rows = [["Seconds", *(ENGINES[e] for e in engines), *(f"{name} ÷ ours" for name in ratios)]]
+    rows.append(["---", *["---:"] * (len(rows[0]) - 1)])
+    for name, times in seconds.items():
+        row = [WORKLOADS[name].title, *(f"{times[e]:.3g}" if e in times else "" for e in engines)]
+        for peers in ratios.values():
+            best = min((times[peer] for peer in peers if peer in times), default=None)
+            row.append(f"{best / times['ours']:.1f}" if best else "")
+        rows.append(row)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
+    parser.add_argument("--repeats", type=int, default=3, help="timed runs of the warmed engines")
+    options = parser.parse_args()
+    logging.getLogger("mrjob").setLevel(logging.ERROR)
+    engines = [engine for engine in ENGINES if engine in options.engines]
+    seconds: dict[str, dict[str, float]] = {name: {} for name in options.workloads}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in seconds:
+            text = "".join(f"{line}\n" for line in WORKLOADS[name].lines())
+            Path(folder, f"{name}.txt").write_text(text, encoding="utf-8")
+        for engine in engines:  # Spark comes last, so that its JVM slows no other engine
+            for name, times in seconds.items():
+                path = Path(folder, f"{name}.txt")
+                if time := measure(engine, WORKLOADS[name], path, max(1, options.repeats)):
+                    times[engine] = time
+                    print(f"{ENGINES[engine]}, {name}: {time:.3g} s", file=sys.stderr)
+    print(table(seconds, engines))
+    print(
+        f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}. "
+        f"The loop, ours and PySpark: the median of {options.repeats} run(s) after one to warm up. "
+        "The others ran once; our first run includes starting the workers. The mrjob ratio is that "
+        f"of its faster runner. mrjob ran {engine_mrjob.STEPS} steps of PageRank, and its time is "
+        f"scaled to {STEPS}. All outputs equal the plain loop's."
+    )
+
+
+if __name__ == "__main__":
+    main()
