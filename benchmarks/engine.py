@@ -92,7 +92,9 @@ def measure(engine: str, workload: Workload, path: Path, repeats: int) -> float 
 
 
 def table(seconds: dict[str, dict[str, float]], engines: list[str]) -> str:
-    ratios = {n: peers for n, peers in RATIOS.items() if {*peers} & {*engines} and "ours" in engines}
+    ratios = {
+        n: peers for n, peers in RATIOS.items() if {*peers} & {*engines} and "ours" in engines
+    }
     rows = [["Seconds", *(ENGINES[e] for e in engines), *(f"{name} ÷ ours" for name in ratios)]]
     rows.append(["---", *["---:"] * (len(rows[0]) - 1)])
     for name, times in seconds.items():

@@ -91,7 +91,9 @@ def _stripes(path: Path) -> Pairs:
 def _join(path: Path) -> Pairs:
     rows = [line.split("\t") for line in _lines(path)]
     models = {tail: model for table, tail, model in rows if table == "plane"}
-    return [(t, (models[t], route)) for table, t, route in rows if table == "flight" and t in models]
+    return [
+        (t, (models[t], route)) for table, t, route in rows if table == "flight" and t in models
+    ]
 
 
 def _postings(path: Path) -> Pairs:

@@ -45,8 +45,9 @@ def pack_job(job: Job) -> bytes:
 
 def unpack_job(data: bytes, salt: str | None) -> Job:
     """A fresh copy of a job. With a salt, its built-in `hash` acts as in a new interpreter."""
+    job: Job
     if salt is None or b"hash" not in data:
-        job: Job = pickle.loads(data)
+        job = pickle.loads(data)
         return job
     own_hash = _salted_hash(salt)
 
@@ -64,6 +65,7 @@ def unpack_job(data: bytes, salt: str | None) -> Job:
             return make
 
     job = Unpickler(io.BytesIO(data)).load()
+    assert isinstance(job, Job)
     return job
 
 

@@ -28,11 +28,12 @@ _supplied: "weakref.WeakSet[SparkContext]" = weakref.WeakSet()
 
 def execute(plan: Plan) -> Result:
     context = spark().sparkContext
-    if not context.master.startswith("local[") and context not in _supplied:
+    if not str(context.master).startswith("local[") and context not in _supplied:
         context.addPyFile(library_zip())
         _supplied.add(context)
     rdd, schedule = _input(plan, context)
-    counters, kept = [], None
+    counters = []
+    kept: _Kept | None = None
     for job in plan.jobs:
         if rdd.getNumPartitions() != schedule.maps:
             schedule = replace(schedule, maps=rdd.getNumPartitions())
@@ -84,7 +85,7 @@ def _spread(rdd: RDD[Any], partitions: int) -> RDD[Any]:
     """More partitions, in the same order, which `repartition` would not keep."""
     numbered = rdd.zipWithIndex().map(lambda found: (found[1], found[0]))
     total = max(1, rdd.count())
-    return numbered.repartitionAndSortWithinPartitions(  # type: ignore[no-any-return]
+    return numbered.repartitionAndSortWithinPartitions(
         partitions, lambda index: index * partitions // total
     ).values()
 
