@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
 
@@ -45,10 +45,8 @@ def pack_job(job: Job) -> bytes:
 
 def unpack_job(data: bytes, salt: str | None) -> Job:
     """A fresh copy of a job. With a salt, its built-in `hash` acts as in a new interpreter."""
-    job: Job
     if salt is None or b"hash" not in data:
-        job = pickle.loads(data)
-        return job
+        return cast(Job, pickle.loads(data))
     own_hash = _salted_hash(salt)
 
     class Unpickler(pickle.Unpickler):
@@ -64,9 +62,7 @@ def unpack_job(data: bytes, salt: str | None) -> Job:
 
             return make
 
-    job = Unpickler(io.BytesIO(data)).load()
-    assert isinstance(job, Job)
-    return job
+    return cast(Job, Unpickler(io.BytesIO(data)).load())
 
 
 def _salted_hash(salt: str) -> Callable[[Any], int]:
