@@ -75,8 +75,8 @@ def dict_reader(file: Path, _: Any) -> Iterator[object]:
         yield from enumerate(csv.DictReader(text), 1)
 
 
-def networkx_edges(file: Path, networkx: Any) -> Iterable[object]:
-    return iter(networkx.read_edgelist(file, create_using=networkx.MultiDiGraph).edges())
+def networkx_edges(file: Path, networkx: Any) -> Iterator[object]:
+    yield from networkx.read_edgelist(file, create_using=networkx.MultiDiGraph).edges()
 
 
 def networkx_adjacency(file: Path, networkx: Any) -> Iterator[object]:

@@ -132,26 +132,26 @@ def flights(month: int | None = None) -> list[tuple[int, Row]]:
     if month is not None and month not in range(1, 13):
         raise ValueError(f"month must be a number from 1 to 12, or None for all, not {month!r}.")
     prefix = "" if month is None else f"{int(month)},"
-    return [
-        (number, _flight(line))
-        for number, line in enumerate(_lines("flights")[1:], 1)
-        if line.startswith(prefix)
-    ]
+    # Equal cells share one object, which saves time and memory.
+    text = cache(lambda cell: cell or None)
+    integer = cache(lambda cell: int(cell) if cell else None)
 
+    def flight(line: str) -> Row:
+        # Spelled out because this runs a third of a million times.
+        month, day, carrier, tailnum, origin, dest, delay, distance = line.split(",")
+        return {
+            "month": integer(month),
+            "day": integer(day),
+            "carrier": text(carrier),
+            "tailnum": text(tailnum),
+            "origin": text(origin),
+            "dest": text(dest),
+            "dep_delay": integer(delay),
+            "distance": integer(distance),
+        }
 
-def _flight(line: str) -> Row:
-    # Spelled out because this runs a third of a million times.
-    month, day, carrier, tailnum, origin, dest, delay, distance = line.split(",")
-    return {
-        "month": int(month),
-        "day": int(day),
-        "carrier": carrier,
-        "tailnum": tailnum or None,
-        "origin": origin,
-        "dest": dest,
-        "dep_delay": int(delay) if delay else None,
-        "distance": int(distance),
-    }
+    lines = enumerate(_lines("flights")[1:], 1)
+    return [(number, flight(line)) for number, line in lines if line.startswith(prefix)]
 
 
 def planes() -> list[tuple[int, Row]]:

@@ -22,6 +22,8 @@ def words(text: str) -> list[str]:
     >>> words("Don't panic: 42 Éclairs!")
     ['don', 't', 'panic', '42', 'éclairs']
     """
+    if not isinstance(text, str):
+        raise TypeError(f"words() splits a string, but got {type(text).__name__} {text!r:.60}.")
     if text.isascii():
         return text.encode().translate(_ASCII_FOLD).decode().split()
     return _word_pattern().findall(unicodedata.normalize("NFC", text.lower()))

@@ -4,8 +4,9 @@ Every reader takes a file, a folder or a glob pattern, compressed or not. What i
 and can be walked any number of times. A file that cannot be read as asked raises `ReadError`.
 """
 
+from course_lib.read.adjacency_lists import adjacency
+from course_lib.read.edge_lists import edges
 from course_lib.read.files import ReadError
-from course_lib.read.graphs import adjacency, edges
 from course_lib.read.matrices import matrix
 from course_lib.read.page import Page
 from course_lib.read.tables import table

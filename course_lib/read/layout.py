@@ -11,6 +11,8 @@ from typing import NamedTuple
 from course_lib.read.files import ReadError, excerpt, problem
 
 SAMPLE_LINES = 200
+MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N"])
+DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;\t]*')  # Excel's way to name the delimiter.
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
 _LONGEST_CELL = 1 << 26
@@ -116,13 +118,22 @@ def _is_title(above: Sequence[Row], table: Sequence[Row]) -> bool:
     header = table[0]
     apart = header.line > above[-1].line + 1
     if all(sum(map(bool, row.cells)) == 1 or row.cells[0].startswith("#") for row in above):
-        return apart or len(table) >= len(above)
+        return apart or len(table) > len(above)
     narrow = all(row.extent <= header.extent - 2 for row in above)
     return (apart or narrow) and not any(map(is_number, header.cells))
 
 
 def _header_again(header: Row, body: Sequence[Row]) -> bool:
-    """Whether a gap follows `header`, and then words stand above columns of numbers."""
-    if len(body) < 2 or body[0].line == header.line + 1 or any(map(is_number, body[0].cells)):
+    """Whether the row below `header` looks like the true header, or like a row of units."""
+    if len(body) < 2 or any(map(is_number, body[0].cells)):
         return False
-    return all(body[0].cells) and all(any(map(is_number, row.cells)) for row in body[1:])
+    second, *data = body
+    apart = second.line - header.line > data[0].line - second.line
+    if apart and header.extent == 1:
+        return True
+    above_numbers = [
+        name
+        for name, *cells in zip(*(row.cells for row in body), strict=False)
+        if any(map(is_number, cells)) and all(is_number(c) or c in MISSING for c in cells)
+    ]
+    return (apart or len(data) > 1) and not MISSING.issuperset(above_numbers)

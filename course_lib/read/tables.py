@@ -1,7 +1,7 @@
 """Delimited tables with a header: CSV, TSV and what spreadsheets export."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,13 +14,14 @@ from course_lib.read.files import Location, Numbered, Source, excerpt, find, pro
 
 Types = Mapping[str, Callable[[str], Any]]
 
-_MISSING = frozenset(["", "NA", "N/A", "#N/A", "NULL", "null", "\\N"])
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
 
 
 @dataclass(frozen=True)
 class _Options:
     delimiter: str | None
     header_line: int | None
+    footer_rows: int | None
     columns: tuple[str, ...] | None
     types: Types
     encoding: str
@@ -41,6 +42,7 @@ def table(
     types: Types | None = None,
     delimiter: str | None = None,
     header_line: int | None = None,
+    footer_rows: int | None = None,
     columns: Sequence[str] | None = None,
     encoding: str = "utf-8",
 ) -> Numbered[dict[str, Any]]:
@@ -50,16 +52,23 @@ def table(
     `types={"delay": int}`. A missing value in such a column becomes None.
 
     The delimiter and the header's line are found unless given. For a file with no header, name
-    the `columns`; together with `header_line`, they replace the header's names.
+    the `columns`; together with `header_line`, they replace the header's names. `footer_rows`
+    is the number of rows to leave out at the end of each file, such as a total.
     """
     layout.check_delimiter(delimiter)
     if header_line is not None and header_line < 1:
         raise ValueError(f"header_line counts from 1, so it cannot be {header_line}.")
     if isinstance(columns, str):
         raise ValueError(f"columns must be a list of names, not the string {columns!r}.")
-    options = _Options(
-        delimiter, header_line, tuple(columns) if columns else None, dict(types or {}), encoding
-    )
+    if footer_rows is not None and footer_rows < 0:
+        raise ValueError(f"footer_rows is a number of rows, so it cannot be {footer_rows}.")
+    for name, convert in (types or {}).items():
+        # bool("False") is True.
+        if convert is bool or not callable(convert):
+            example = 'int, float or lambda cell: cell == "yes"'
+            raise ValueError(f"types= gives {convert!r} for {name!r}. Use a function: {example}.")
+    given = tuple(columns) if columns else None
+    options = _Options(delimiter, header_line, footer_rows, given, dict(types or {}), encoding)
     files = find(path)
     first = next(filter(None, (_shape(file, options) for file in files)), None)
     names = frozenset(filter(None, first.names if first else ()))
@@ -77,7 +86,7 @@ def _shape(file: Path, options: _Options) -> _Shape | None:
             break
     if not any(map(str.strip, head)):
         return None
-    hint = re.fullmatch(r'"?sep=(.)"?[,;\t]*', head[0])  # Excel's way to name the delimiter.
+    hint = layout.DELIMITER_HINT.fullmatch(head[0])
     first = options.header_line or (2 if hint else 1)
     delimiter = options.delimiter or (
         hint[1] if hint else layout.choose_delimiter(file, head, first)
@@ -135,7 +144,8 @@ def _records(file: Path, options: _Options, expected: frozenset[str]) -> Iterato
     repeated = header if width > 1 and not options.header_line else None
     unnamed = [n for n, name in enumerate(names) if not name]
     conversions = list(options.types.items())
-    for line, cells in rows:
+    line, cells = shape.line, [""]
+    for line, cells in _all_but_last(rows, options.footer_rows) if options.footer_rows else rows:
         if len(cells) != width and (len(cells) < width or any(cells[width:])):
             raise problem(file, line, _wrong_width(shape, cells))
         if cells == repeated:
@@ -148,11 +158,26 @@ def _records(file: Path, options: _Options, expected: frozenset[str]) -> Iterato
         for name, convert in conversions:
             cell = record[name]
             try:
-                record[name] = None if cell in _MISSING else convert(cell)
+                record[name] = None if cell in layout.MISSING else convert(cell)
             except (ValueError, ArithmeticError) as error:
                 cause = f"cannot convert {excerpt(cell)} in column {name!r} ({error})."
                 raise problem(file, line, f"{cause} Correct the cell, or types=.") from None
         yield record
+    if options.footer_rows is None and _is_total(cells):
+        cause = "the last row looks like a total. Pass footer_rows=1 to skip it, or 0 to keep it."
+        raise problem(file, line, cause)
+
+
+def _is_total(cells: list[str]) -> bool:
+    label, *others = list(filter(None, cells)) or [""]
+    return _TOTAL.fullmatch(label) is not None and any(map(layout.is_number, others))
+
+
+def _all_but_last(rows: Iterator[tuple[int, list[str]]], n: int) -> Iterator[tuple[int, list[str]]]:
+    held = deque(islice(rows, n))
+    for row in rows:
+        held.append(row)
+        yield held.popleft()
 
 
 def _wrong_width(shape: _Shape, cells: list[str]) -> str:
@@ -163,5 +188,6 @@ def _wrong_width(shape: _Shape, cells: list[str]) -> str:
     )
     return (
         f"expected {len(shape.names)} cells, as on line {shape.line}, but found {len(cells)} in "
-        f"{excerpt(shape.delimiter.join(cells))}. {fix}, or set header_line= or delimiter=."
+        f"{excerpt(shape.delimiter.join(cells))}. {fix}, "
+        "or set header_line=, footer_rows= or delimiter=."
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from email.message import Message
 from pathlib import Path
 from typing import IO, Any
 
@@ -89,6 +88,8 @@ def _finish(archive: Any, record: Any) -> None:
 
 
 def _page(archive: Any, record: Any, url: str) -> Page | None:
+    from email.message import Message
+
     import webencodings
 
     if record.rec_type not in ("response", "resource", "conversion") or url.startswith(_NOT_PAGES):
