@@ -97,7 +97,7 @@ def _adjacency(file: Path, options: Options) -> Iterator[tuple[str, list[str]]]:
         inner = graph_lines.choose_delimiter([row.cells[-1] for row in sample[skip:]])
         sample = [layout.Row(number, split(number, text)) for number, text in head]
     if options.header is None and not named:
-        graph_lines.reject_unknown_header(file, sample)
+        graph_lines.reject_unknown_header(file, options, sample)
     if not options.delimiter:
         graph_lines.reject_bad_split(file, sample[skip:])
     seen: set[str] = set()

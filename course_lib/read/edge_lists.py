@@ -58,7 +58,7 @@ def _edges(file: Path, options: Options) -> Iterator[tuple[str, str]]:
         for row in sample[skip:]
     ]
     if options.header is None and not named:
-        graph_lines.reject_unknown_header(file, ends)
+        graph_lines.reject_unknown_header(file, options, ends)
     if not options.delimiter:
         graph_lines.reject_bad_split(file, ends)
     header = sample[skip - 1].cells if skip else []

@@ -88,7 +88,7 @@ def reject_bad_split(file: Path, names: Sequence[layout.Row]) -> None:
             )
 
 
-def reject_unknown_header(file: Path, names: Sequence[layout.Row]) -> None:
+def reject_unknown_header(file: Path, options: Options, names: Sequence[layout.Row]) -> None:
     """Stop where the first row is as likely a title or a header as a part of the graph."""
     first, *rest = names
     if not rest or any(map(layout.is_number, first.cells[:1])):
@@ -99,9 +99,10 @@ def reject_unknown_header(file: Path, names: Sequence[layout.Row]) -> None:
     linked = sum(any(uses[name] > 1 for name in row.cells) for row in rest)
     # One word alone is a node without links, unless a gap sets it apart.
     wordy = len(" ".join(first.cells).split()) > 1
+    apart = rest[0].line > first.line + 1
     if all(map(layout.is_number, uses)):
         doubt = "stands above numbered nodes"
-    elif (wordy or rest[0].line > first.line + 1) and 4 * linked >= 3 * len(rest):
+    elif (wordy or apart) and 4 * linked >= 3 * len(rest) and not _recurs(file, options, first):
         doubt = "shares no node with the lines below it"
     else:
         return
@@ -111,3 +112,10 @@ def reject_unknown_header(file: Path, names: Sequence[layout.Row]) -> None:
         f"{excerpt(' '.join(first.cells))} {doubt}. "
         "Pass header=True to skip it, or header=False if it is part of the graph.",
     )
+
+
+def _recurs(file: Path, options: Options, row: layout.Row) -> bool:
+    """Whether one of the row's names comes up again anywhere below it."""
+    names = "|".join(map(re.escape, filter(None, row.cells)))
+    mention = re.compile(rf"(?<!\w)({names})(?!\w)")
+    return any(mention.search(text) for number, text in content(file, options) if number > row.line)

@@ -15,6 +15,7 @@ MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N"])
 DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;\t]*')  # Excel's way to name the delimiter.
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
+_QUOTED = re.compile(r'(?<![^,;\t|\n]) *"(?:[^"]|"")*+(?:"(?![^,;\t|\n])|\Z)')
 _LONGEST_CELL = 1 << 26
 
 
@@ -69,9 +70,11 @@ def sample(file: Path, head: Sequence[str], delimiter: str, first: int) -> list[
 
 def choose_delimiter(file: Path, head: Sequence[str], first: int) -> str:
     """The delimiter that gives the most rows one and the same width."""
+    # What stands inside quotes has no say, however many lines it covers.
+    bare = _QUOTED.sub("x", "\n".join(head[first - 1 :])).split("\n")
     scores = {}
     for delimiter in ",;\t|":
-        widths = Counter(len(row.cells) for row in sample(file, head, delimiter, first))
+        widths = Counter(len(row.cells) for row in sample(file, bare, delimiter, 1))
         scores[delimiter] = max((n for width, n in widths.items() if width > 1), default=0)
     best, second = sorted(scores, key=lambda delimiter: -scores[delimiter])[:2]
     if scores[best] == scores[second] > 0:
