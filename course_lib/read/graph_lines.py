@@ -12,6 +12,7 @@ from course_lib.read.files import excerpt, problem, text_lines
 Line = tuple[int, str]
 
 TITLE_LINES = 10
+_TITLE_WORDS = 15
 _SUFFIX = r"[ _-]?(node|page|url|vertex)?[ _-]?(id)?"
 SOURCE = re.compile(rf"(source|src|from|origin|parent|(node|id|vertex)[ _]?1){_SUFFIX}", re.I)
 TARGET = re.compile(
@@ -20,8 +21,8 @@ TARGET = re.compile(
 NODE = re.compile(rf"(node|source|src|vertex|page|id){_SUFFIX}", re.I)
 
 _SHEET_ERROR = re.compile(r"#(N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!)")
-# What a wrong split leaves: "a,", "(1", "[b" or "3 4".
-_BADLY_SPLIT = re.compile(r"[,;:]$|^\([^)]*$|\[[^\]]*$|\{[^}]*$|^\d+(\s+-?\d+)+$")
+# What a wrong split leaves: "a,", "(1", "[b" or "3 4". Or a fence pasted with the data.
+_BADLY_SPLIT = re.compile(r"[,;:]$|^\([^)]*$|\[[^\[\]]*$|\{[^{}]*$|^\d+(\s+-?\d+)+$|^```")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def reject_unknown_header(file: Path, options: Options, names: Sequence[layout.R
         return
     linked = sum(any(uses[name] > 1 for name in row.cells) for row in rest)
     # One word alone is a node without links, unless a gap sets it apart.
-    wordy = len(" ".join(first.cells).split()) > 1
+    wordy = 1 < len(" ".join(first.cells).split()) <= _TITLE_WORDS
     apart = rest[0].line > first.line + 1
     if all(map(layout.is_number, uses)):
         doubt = "stands above numbered nodes"

@@ -1,5 +1,6 @@
 """Web archives: WARC files, and the WET files in which Common Crawl keeps their text."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,8 +59,10 @@ def _pages(file: Path) -> Iterator[tuple[str, Page]]:
         try:
             for record in archive:
                 url = record.rec_headers.get_header("WARC-Target-URI", "")
-                page = _page(archive, record, url)
-                _finish(archive, record)
+                try:
+                    page = _page(archive, record, url)
+                finally:  # A wrong length also spoils the page, and is the cause to name.
+                    _finish(archive, record)
                 if page is not None:
                     yield url, page
                 number += 1
@@ -129,4 +132,21 @@ def _body(record: Any) -> bytes:
     if coding in ("br", "zstd", "compress") and coding not in BufferedReader.DECOMPRESSORS:
         fix = "Install brotlicffi." if coding == "br" else "Crawl with Accept-Encoding: gzip."
         raise _BadRecordError(f"its page is compressed with {coding!r}. {fix}")
-    return bytes(record.content_stream().read())
+    if coding not in ("gzip", "x-gzip"):
+        return bytes(record.content_stream().read())
+    # warcio would pass off a damaged page as text, or stop halfway through it.
+    http.remove_header("Content-Encoding")
+    return _gunzip(record.content_stream().read(), "WARC-Truncated" in record.rec_headers)
+
+
+def _gunzip(body: bytes, truncated: bool) -> bytes:
+    if not body.startswith(b"\x1f\x8b"):
+        return body  # Some crawlers unpack the page and keep its header.
+    unpacker = zlib.decompressobj(wbits=31)
+    try:
+        page = unpacker.decompress(body)
+    except zlib.error as error:
+        raise _BadRecordError(f"its compressed page is damaged ({error}).") from None
+    if not (unpacker.eof or truncated):
+        raise _BadRecordError("its compressed page is cut short.")
+    return page

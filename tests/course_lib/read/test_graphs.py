@@ -93,6 +93,7 @@ def test_what_networkx_writes_is_read_back(tmp_path, seed, name):
         (read.edges, "%%MatrixMarket matrix\n2 2 1\n", "line 1: this is a Matrix Market file"),
         (read.adjacency, "a b\nb c\na c\n", "line 3: node 'a' has a second line"),
         (read.adjacency, "source,target\na,b\n", "line 1: this is an edge list's header"),
+        (read.adjacency, "```\na b\n```\n", "line 1: '```' does not look like"),
         (read.adjacency, "a,b\n,a\n", "line 2: the node's name is missing"),
         (read.adjacency, "a: b\nb: a\nc a\n", "line 3: expected ': ' after the node"),
         (read.adjacency, "1: 2, 3\n2: 3 1\n3: 1, 2\n", "line 2: '3 1' does not look like"),

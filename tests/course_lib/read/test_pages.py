@@ -26,16 +26,15 @@ def chunked(data):
 
 INFO = record("warcinfo", b"software: test\r\n", None, "application/warc-fields")
 ZIPPED = gzip.compress(HTML.encode())
+GZIP = "Content-Encoding: gzip"
 SAME_PAGE = {
     "plain": response(HTML),
     "WARC 1.1": response(HTML).replace(b"WARC/1.0", b"WARC/1.1"),
     "wget's brackets": response(HTML).replace(URL.encode(), f"<{URL}>".encode()),
     "chunked": response(chunked(HTML.encode()), "Transfer-Encoding: chunked"),
-    "compressed": response(ZIPPED, "Content-Encoding: gzip"),
-    "both": response(chunked(ZIPPED), "Transfer-Encoding: chunked", "Content-Encoding: gzip"),
-    "unpacked by the crawler": response(
-        HTML, "Transfer-Encoding: chunked", "Content-Encoding: gzip"
-    ),
+    "compressed": response(ZIPPED, GZIP),
+    "both": response(chunked(ZIPPED), "Transfer-Encoding: chunked", GZIP),
+    "unpacked by the crawler": response(HTML, "Transfer-Encoding: chunked", GZIP),
     "charset in the header": response(
         HTML.encode("cp1252"), content_type="Text/HTML; charset=ISO-8859-1"
     ),
@@ -68,6 +67,11 @@ def test_only_the_pages_of_a_crawl_are_given_however_it_was_compressed(save):
         save(gzip.compress(b"".join(crawl)), "whole.warc.gz"),
     ):
         assert list(read.pages(file)) == [(URL, PAGE)]
+
+
+def test_a_page_that_the_crawler_says_it_cut_is_read_as_far_as_it_goes(save):
+    cut = response(ZIPPED[:-8], GZIP).replace(b"WARC-Type", b"WARC-Truncated: length\r\nWARC-Type")
+    assert list(read.pages(save(cut))) == [(URL, PAGE)]
 
 
 def test_a_wet_file_gives_text_without_links(save):
@@ -112,8 +116,11 @@ def test_a_download_cut_anywhere_inside_a_record_is_an_error(refusal, name):
         (HTML, "record 1: expected a line such as 'WARC/1.0'"),
         (INFO + response(HTML).replace(b"open", b"wide open"), "record 2: it does not end after"),
         (response(b"\x28\xb5", "Content-Encoding: zstd"), "record 1: its page is compressed with"),
+        (response(ZIPPED[:-4], GZIP)[:-4] + ZIPPED[-4:], "record 1: it does not end after"),
+        (response(ZIPPED[:-12], GZIP), "record 1: its compressed page is cut short"),
+        (response(ZIPPED[:-8] + bytes(8), GZIP), "record 1: its compressed page is damaged"),
     ],
-    ids=["no archive", "edited", "zstd"],
+    ids=["no archive", "edited", "zstd", "wrong length", "cut page", "damaged page"],
 )
 def test_a_fault_is_named_with_its_record(refusal, capsys, content, message):
     assert refusal(read.pages, content).startswith(message)
