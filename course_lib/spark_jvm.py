@@ -153,10 +153,9 @@ def _user() -> str:
 def _connect(address: Path) -> Any:
     from py4j.clientserver import ClientServer, JavaParameters, PythonParameters
     from py4j.java_gateway import java_import
-    from pyspark.serializers import UTF8Deserializer, read_int
 
-    with address.open("rb") as file:
-        port, secret = read_int(file), UTF8Deserializer().loads(file)
+    written = address.read_bytes()  # the port, the secret's length, and the secret
+    port, secret = int.from_bytes(written[:4]), written[8:].decode()
     gateway = ClientServer(
         java_parameters=JavaParameters(port=port, auth_token=secret, auto_convert=True),
         python_parameters=PythonParameters(port=0, eager_load=False),

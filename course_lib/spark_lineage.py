@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from pyspark.core.rdd import RDD, PipelinedRDD
-from pyspark.rdd import portable_hash
+from pyspark.core.rdd import RDD, PipelinedRDD, portable_hash
 
 
 @dataclass(eq=False)

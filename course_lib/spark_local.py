@@ -52,7 +52,7 @@ class LocalSession(SparkSession):
         self._unused = vars(self).pop("_jsparkSession")
 
     @cached_property
-    def _jsparkSession(self) -> Any:  # type: ignore[override]
+    def _jsparkSession(self) -> Any:
         # Spark's only bundled extension, which `settings` holds back, adds MLlib's SQL functions.
         getattr(self._jvm, "org.apache.spark.sql.ml.InternalFunctionRegistration")().apply(None)
         return self._unused
