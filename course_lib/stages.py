@@ -55,7 +55,16 @@ class SparkRun(Generic[T]):
 def measure(action: Any, *, detail: bool = True) -> SparkRun[Any]:
     """Call `action`, or collect it if it is an RDD, and report the stages that Spark ran.
 
-    Spark skips a stage whose shuffle it still has, so measure RDDs that have not run before.
+        run = measure(counts)                      # run.value is counts.collect()
+        run = measure(counts.count)                # any action, not yet called
+        run = measure(lambda: ranks(edges).top(5))
+        len(run.stages), run.shuffles, run.shuffle_bytes, run.tasks, run.jobs, run.seconds
+        draw.stages(run), draw.stages({"map": slow, "mapValues": fast})
+
+    Only what runs during the call counts. Spark skips a stage whose shuffle it still has, so
+    measure RDDs that have not run before. `sortByKey` samples its input as soon as it is called:
+    to count those jobs too, build the RDD inside a function. Bytes are pickled and uncompressed.
+
     `detail=False` leaves out each stage's `steps`, which only `draw.stages` needs.
     """
     if not callable(action) and not hasattr(action, "collect"):

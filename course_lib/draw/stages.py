@@ -13,6 +13,11 @@ from course_lib.stages import SparkRun, Stage
 MOST_STAGES, MOST_STEPS = 24, 14
 WIDTH, HEAD, ROW, GAP = 418, 30, 20, 26
 
+# PySpark builds these from `mapPartitions`, but they leave no RDD that could lack a partitioner.
+_ACTIONS = """aggregate count countByKey countByValue first fold foreach foreachPartition histogram
+    isEmpty lookup max mean min reduce reduceByKeyLocally saveAsPickleFile saveAsTextFile stats
+    stdev sum take takeOrdered takeSample top variance"""
+
 Place = tuple[int, int]  # a stage's id and a step's position in it
 
 
@@ -43,8 +48,9 @@ def stages(
             raise ValueError("draw.stages needs a run that was measured without detail=False.")
     body = svg.beside(_column(label(name), run) for name, run in named.items())
     note = (
-        "A stage runs one task per partition. Grey lines stay inside a task; orange lines are "
-        "shuffles. hash(2) is a partitioner: by the key's hash, into 2 partitions."
+        "A stage runs one task per partition. Grey lines stay inside a task. Orange lines are "
+        "shuffles, and the call that shuffles shows on both sides. hash(2) is a partitioner: "
+        "by the key's hash, into 2 partitions."
     )
     return svg.card(body, title, alt="Spark stages", note=note)
 
@@ -166,6 +172,8 @@ def _partitioning(stage: Stage, step: Step) -> tuple[str, str]:
     before = [one for i in step.inputs if (one := stage.steps[i].partitioner)]
     if stage.writes_shuffle and step is stage.steps[-1]:
         return "", svg.MUTED  # this call ends on the other side of the shuffle
+    if step.name in _ACTIONS.split():
+        return "", svg.MUTED
     if step.partitioner is None:
         return f"drops {before[0]}" if before else "", svg.colour(4)
     verb = "keeps " if step.partitioner in before else "sets " if step.shuffles else ""
