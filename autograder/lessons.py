@@ -1,0 +1,31 @@
+"""Where the bundled lessons are, in a checkout or in an installed package."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from autograder.problems import unknown
+
+_PACKAGE = Path(__file__).resolve().parent
+INSTALLED = (_PACKAGE / "_notebooks").is_dir()
+FOLDER = _PACKAGE / "_notebooks" if INSTALLED else _PACKAGE.parent / "notebooks"
+
+
+def names() -> list[str]:
+    return sorted(file.stem for file in FOLDER.glob("source/[0-9]*.py"))
+
+
+def source(lesson: str) -> Path:
+    return FOLDER / "source" / f"{lesson}.py"
+
+
+def notebook(lesson: str) -> Path:
+    """The student's copy."""
+    return FOLDER / f"{lesson}.ipynb"
+
+
+def named(text: str, known: Iterable[str]) -> str:
+    """The lesson that `text` names. A shell's completion may have added a folder or a suffix."""
+    options, lesson = list(known), Path(text).name.removesuffix(".ipynb")
+    if lesson not in options:
+        raise unknown("lesson", text, options)
+    return lesson
