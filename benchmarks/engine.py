@@ -26,7 +26,8 @@ from typing import Any
 import engine_madoop
 import engine_mrjob
 from engine_inputs import STEPS, WORKLOADS, Pairs, Workload
-from loky import get_reusable_executor
+
+from course_lib.backends import workers
 
 ENGINES = {
     "loop": "Dict loop",
@@ -76,7 +77,7 @@ def measure(engine: str, workload: Workload, path: Path, repeats: int) -> float 
     if function is None:
         return None
     if engine == "cold":
-        get_reusable_executor().shutdown()
+        workers.stop()
     times = []
     for _ in range(1 + repeats if engine in WARMED else 1):
         found: Pairs = []

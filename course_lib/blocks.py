@@ -1,20 +1,21 @@
 """Records at rest: pickled in batches, in memory while they are few and on disk after that."""
 
 import os
-import secrets
 import shutil
 import sys
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from course_lib.shipping import pack, unpack
 
 BLOCK_BYTES = 128 << 10
 BLOCK_RECORDS = 2048
+
+_TOKEN = os.urandom(4).hex()  # containers may share a temporary folder, and process ids too
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,18 @@ class Folder:
     """A private temporary folder. It is made on first use, and removed when nothing needs it."""
 
     def __init__(self) -> None:
-        self.path = os.path.join(tempfile.gettempdir(), f"course_lib-{secrets.token_hex(8)}")
-        self.remove = weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+        self.path = folder_prefix() + os.urandom(8).hex()
+        self.remove = weakref.finalize(self, _remove, self.path, os.getpid())
+
+
+def folder_prefix() -> str:
+    """How the paths of this process's folders start."""
+    return os.path.join(tempfile.gettempdir(), f"course_lib-{os.getpid()}-{_TOKEN}-")
+
+
+def _remove(path: str, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child has a copy of the Folder, but not of the files
+        shutil.rmtree(path, ignore_errors=True)
 
 
 @dataclass
@@ -62,11 +73,16 @@ class Spool:
         return Spool(self.scratch_folder or self.folder, 0)
 
     def write(self, items: Iterable[Any]) -> list[Block]:
-        blocks, stream, step = [], iter(items), 32
+        return list(self.writing(items))
+
+    def writing(self, items: Iterable[Any]) -> Iterator[Block]:
+        stream, step = iter(items), 32
         while batch := list(islice(stream, step)):
-            blocks.append(self.keep(len(batch), pack(batch)))
-            step = min(step * 8, BLOCK_RECORDS, 1 + step * BLOCK_BYTES // blocks[-1].size)
-        return blocks
+            yield (block := self.add(batch))
+            step = next_step(step, block, BLOCK_RECORDS)
+
+    def add(self, batch: list[Any]) -> Block:
+        return self.keep(len(batch), pack(batch))
 
     def keep(self, count: int, data: bytes) -> Block:
         self.memory -= len(data)
@@ -74,11 +90,16 @@ class Spool:
             return Block(count, len(data), data)
         if not self.file:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
-            self.file = os.path.join(self.folder, secrets.token_hex(8))
+            self.file = os.path.join(self.folder, os.urandom(8).hex())
         with open(self.file, "ab") as file:
             offset = file.tell()
             file.write(data)
         return Block(count, len(data), (self.file, offset))
+
+
+def next_step(step: int, block: Block, most: int) -> int:
+    """How many items to put in the next block, now that `step` of them made `block`."""
+    return min(step * 8, most, 1 + step * BLOCK_BYTES // block.size)
 
 
 @dataclass(frozen=True)
@@ -88,8 +109,7 @@ class Split:
     slices: list[tuple[Block, int, int]]
 
     def __iter__(self) -> Iterator[Any]:
-        for block, start, stop in self.slices:
-            yield from block.load()[start:stop]
+        return chain.from_iterable(block.load()[start:stop] for block, start, stop in self.slices)
 
 
 def cut(blocks: list[Block], bounds: list[tuple[int, int]]) -> list[Split]:

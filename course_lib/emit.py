@@ -11,7 +11,6 @@ from course_lib.job import Function, Pair, is_task
 from course_lib.keys import bad_key
 
 _ATOMS = frozenset({str, int, float, bool, bytes, type(None)})
-_all_atoms = _ATOMS.issuperset
 
 
 def emitted(function: Function, records: Iterable[Pair], role: str, task: str) -> Iterator[Pair]:
@@ -77,20 +76,24 @@ def _as_pair(item: Any, role: str) -> Pair:
 def snapshot(value: Any) -> Any:
     """A copy that later changes to `value` do not reach. The common shapes skip `deepcopy`."""
     kind = type(value)
-    if kind is tuple:
-        return value if _all_atoms(map(type, value)) else tuple(map(snapshot, value))
+    # For a few items, these loops are twice as fast as `all` or `map`.
+    if kind is tuple or kind is list:
+        for item in value:
+            if type(item) not in _ATOMS:
+                return kind(map(snapshot, value))
+        return value[:]
     if kind in _ATOMS:
         return value
-    if kind is list:
-        return value[:] if _all_atoms(map(type, value)) else list(map(snapshot, value))
     if kind is dict or kind is defaultdict or kind is Counter:
         if kind is Counter:  # its own `copy` is written in Python, and is many times slower
             copy = Counter.__new__(Counter)
             dict.update(copy, value)
         else:
             copy = value.copy()
-        if not _all_atoms(map(type, value.values())):
-            dict.update(copy, zip(value, map(snapshot, value.values()), strict=True))
+        for item in value.values():
+            if type(item) not in _ATOMS:
+                dict.update(copy, zip(value, map(snapshot, value.values()), strict=True))
+                break
         return copy
     if kind is set:
         return value.copy()

@@ -45,12 +45,17 @@ def run(
     if backend not in BACKENDS:
         nearest = get_close_matches(str(backend).lower(), BACKENDS, 1, 0)[0]
         raise ValueError(f"There is no back end {backend!r}. Did you mean {nearest!r}?")
+    if isinstance(mrjob_args, str):
+        raise TypeError(f"mrjob_args must be a list of words, such as {mrjob_args.split()}.")
     if mrjob_args and backend != "mrjob":
         raise ValueError('mrjob_args need backend="mrjob".')
     plan = Plan(jobs, records, maps, reducers, combiner_passes, tuple(mrjob_args))  # type: ignore[arg-type]
     execute = stand_in.get() or import_module(f"course_lib.backends.{backend}").execute
     try:
         return execute(plan)
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note("The job was interrupted. It has no result, and its files were removed.")
+        raise
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise

@@ -2,10 +2,13 @@
 
 import linecache
 import os
+import re
 import reprlib
 import sysconfig
 import traceback
 from typing import Any
+
+from course_lib.job import is_task
 
 Frame = tuple[str, int, str]  # file, line number, function
 
@@ -14,9 +17,9 @@ _LIBRARIES = (
     _PACKAGE + os.sep,
     os.path.join(os.path.dirname(_PACKAGE), "autograder", ""),
     sysconfig.get_path("stdlib"),
-    sysconfig.get_path("purelib"),
     "<frozen",
 )
+_INSTALLED = re.compile(r"[/\\](site-packages|dist-packages|pyspark\.zip|course_lib-.*\.zip)[/\\]")
 
 _repr = reprlib.Repr()
 _repr.maxstring = _repr.maxother = 80
@@ -56,7 +59,7 @@ class JobError(Exception):
 
 def is_own(file: str) -> bool:
     """Whether `file` holds the user's code and not a library's."""
-    return not file.startswith(_LIBRARIES) and "pyspark.zip" not in file
+    return not file.startswith(_LIBRARIES) and not _INSTALLED.search(file)
 
 
 def own_frames(error: BaseException) -> list[Frame]:
@@ -82,8 +85,10 @@ def blame(error: BaseException, place: str, function: Any = None) -> JobError:
         kind = "values-not-list"
         problem += ". The values are a stream, not a list: walk them once with `for`."
     frames = own_frames(error)
-    if not frames and (code := getattr(function, "__code__", None)):
+    inner = getattr(function, "__wrapped__", function)
+    if not frames and (code := getattr(inner, "__code__", None)):
         frames = [(code.co_filename, code.co_firstlineno, code.co_name)]
         if isinstance(error, TypeError) and "positional argument" in problem:
-            problem += ". Only a @task takes one argument, the task's whole stream."
+            who = "A @task" if is_task(function) else "Only a @task"
+            problem += f". {who} takes one argument, the task's whole stream."
     return JobError(kind, problem, place, frames)

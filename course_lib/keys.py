@@ -1,10 +1,13 @@
 """Which reducer a key goes to, and where it sorts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields, is_dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import Enum
+from functools import cache
+from itertools import chain, pairwise
 from numbers import Number
+from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
@@ -31,6 +34,15 @@ def stable_hash(key: Any) -> int:
             raise Slip("bad-key", "nan cannot be a key: it does not equal itself.")
         return hash(key) & 0xFFFFFFFF
     return stable_hash(_simpler(key))
+
+
+def stable_hashes(keys: Collection[Any]) -> Iterator[int]:
+    """The `stable_hash` of each key. Tuples share their parts, so each part is hashed once."""
+    if set(map(type, keys)) == {tuple} and len(widths := set(map(len, keys))) == 1 and any(widths):
+        known = cache(stable_hash)
+        columns = [map(known, map(itemgetter(n), keys)) for n in range(widths.pop())]
+        return (hash(row) & 0xFFFFFFFF for row in zip(*columns, strict=True))
+    return map(stable_hash, keys)
 
 
 def _simpler(key: Any) -> Any:
@@ -87,6 +99,34 @@ class _Tie:
         return bool(self.key != other.key) and _any_order(self.key) < _any_order(other.key)
 
 
-def ordering(sort_key: Callable[[Any], Any]) -> Callable[[tuple[Any, Any]], Any]:
-    """The order of `(key, values)` rows under a job's `sort_key`."""
-    return lambda row: (sort_key(row[0]), _Tie(row[0]))
+def ordering(sort_key: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """The order of keys under a job's `sort_key`."""
+    return lambda key: (sort_key(key), _Tie(key))
+
+
+def unordered(a: Any, b: Any) -> Slip:
+    return Slip(
+        "incomparable-keys",
+        f"The keys {brief(a)} and {brief(b)} have no fixed order, so they cannot be sorted. "
+        "Use tuple(sorted(items)) in place of a set, and a `sort_key` that every task agrees on.",
+    )
+
+
+def incomparable(keys: list[Any], sort_key: Callable[[Any], Any] | None) -> Slip | None:
+    """Names two of `keys` that made a sort fail."""
+
+    def shape(key: Any) -> Any:
+        return tuple(map(shape, key)) if isinstance(key, tuple) else type(key).__name__
+
+    by_text = sorted(keys, key=repr)
+    by_shape = list({shape(key): key for key in keys}.values())[:20]
+    for a, b in chain(pairwise(by_text), ((a, b) for a in by_shape for b in by_shape)):
+        try:
+            sorted([a, b], key=sort_key)
+        except TypeError as error:
+            return Slip(
+                "incomparable-keys",
+                f"The keys {brief(a)} and {brief(b)} cannot be compared ({error}), so they cannot "
+                "be sorted. Give all keys one shape, or give the job a `sort_key` that does.",
+            )
+    return None

@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
@@ -15,23 +14,30 @@ from course_lib.job import Pair
 
 def write_parts(parts: Sequence[Iterable[Pair]], folder: Path) -> None:
     """Each line is a key, a tab and a value, both as JSON, which is what mrjob reads and writes."""
-    if os.path.lexists(folder):
-        raise FileExistsError(f"{folder} exists already. Remove it, or choose a new folder.")
+    _must_be_new(folder)
     encode = json.JSONEncoder(ensure_ascii=False, default=_jsonable).encode
-    draft = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}")
+    draft = folder.with_name(f".{folder.name}.{os.urandom(4).hex()}")
     draft.mkdir(parents=True)
     try:
         for number, part in enumerate(parts):
-            with open(draft / f"part-{number:05}", "w", encoding="utf-8", newline="\n") as file:
+            # Half a surrogate pair has no UTF-8, but its backslash escape is JSON.
+            path = draft / f"part-{number:05}"
+            with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
                 for key, value in part:
                     try:
                         file.write(f"{encode(key)}\t{encode(value)}\n")
                     except TypeError as error:
                         raise TypeError(f"{brief((key, value))} is not JSON: {error}") from None
         (draft / "_SUCCESS").touch()
+        _must_be_new(folder)
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _must_be_new(folder: Path) -> None:
+    if os.path.lexists(folder):
+        raise FileExistsError(f"{folder} exists already. Remove it, or choose a new folder.")
 
 
 def _jsonable(value: Any) -> Any:

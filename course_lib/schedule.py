@@ -17,7 +17,7 @@ class Schedule:
     value_order: int = ARRIVAL  # above REVERSED, the seed of a shuffle
     splits: tuple[int, ...] = ()  # records per map task; even shares unless they add up
     own_hash: bool = True  # each task has its own built-in `hash`, as each interpreter does
-    buffer_bytes: int = 48 << 20  # a map task sorts and writes a run when it holds this much
+    buffer_bytes: int = 96 << 20  # a map task sorts and writes a run when it holds this much
 
     def bounds(self, records: int) -> list[tuple[int, int]]:
         """Where each map task's split starts and stops."""

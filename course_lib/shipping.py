@@ -2,18 +2,22 @@
 
 import builtins
 import io
+import marshal
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import FunctionType
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
+from types import CodeType, FunctionType
 from typing import Any, cast
 
 import cloudpickle
 
-from course_lib.errors import JobError
+from course_lib.errors import JobError, is_own
 from course_lib.job import Job
 from course_lib.keys import stable_hash
+
+_CACHED: Any = type(cache(len))
 
 
 def pack(items: Any) -> bytes:
@@ -38,8 +42,42 @@ def unpack(data: bytes) -> Any:
         return pickle.loads(data)
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, CodeType):  # cloudpickle drops the file name, which errors must show
+            return marshal.loads, (marshal.dumps(thing),)
+        return super().reducer_override(thing)
+
+    @classmethod
+    def dumps(cls, thing: Any) -> bytes:
+        cls(buffer := io.BytesIO()).dump(thing)
+        return buffer.getvalue()
+
+
+class _JobPickler(_Pickler):
+    """Sends the functions in the user's own modules as it does a notebook's: whole."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        if _is_own_function(thing):
+            return self._dynamic_function_reduce(thing)
+        if isinstance(thing, _CACHED) and _is_own_function(thing.__wrapped__):
+            return _cached, (thing.__wrapped__, thing.cache_parameters())
+        return super().reducer_override(thing)
+
+
+def _is_own_function(thing: Any) -> bool:
+    return isinstance(thing, FunctionType) and is_own(thing.__code__.co_filename)
+
+
+def _cached(function: FunctionType, options: dict[str, Any]) -> Any:
+    return lru_cache(**options)(function)
+
+
 def pack_job(job: Job) -> bytes:
     """The job's functions, with the notebook globals that they use."""
+    with suppress(Exception):
+        return _JobPickler.dumps(job)
+    # A module may hold what cannot be pickled, such as a lock. Then tasks have to import it.
     return _by_value(job, "The job, or a global variable that its functions use,")
 
 
@@ -82,14 +120,13 @@ def _salted_hash(salt: str) -> Callable[[Any], int]:
 
 def _by_value(thing: Any, what: str) -> bytes:
     try:
-        data: bytes = cloudpickle.dumps(thing)
+        return _Pickler.dumps(thing)
     except Exception as error:
         problem = (
             f"{what} cannot be sent to a task ({error}). Tasks run on other machines, so they "
             "can use plain data and functions, but no open file, generator or Spark session."
         )
         raise JobError("not-serializable", problem, "", []) from error
-    return data
 
 
 @contextmanager
@@ -98,7 +135,7 @@ def notebook_classes_kept() -> Iterator[None]:
     classes = [
         (found, dict(vars(found)))
         for found in list(vars(sys.modules["__main__"]).values())
-        if type(found) is type and found.__module__ == "__main__"
+        if isinstance(found, type) and found.__module__ == "__main__"
     ]
     try:
         yield

@@ -67,7 +67,8 @@ def reduce_task(task: Task, runs: list[Run]) -> Done:
     """Merge the sorted runs that the map tasks made for this reducer, and reduce each group."""
     with _started(task) as (job, done):
         assert job.reducer is not None
-        groups = shuffle.merge(job, runs, task.spool, task.name, done.counters)
+        runs = shuffle.fewer_runs(job, runs, task.spool, task.name, done.counters)
+        groups = shuffle.merge(job, runs, task.name, done.counters)
         if task.schedule.value_order:
             groups = ((key, task.schedule.reordered(list(values))) for key, values in groups)
         pairs = emitted(job.reducer, walk_once(task.recorder.groups(groups)), "reducer", task.name)
@@ -118,7 +119,7 @@ def _started(task: Task) -> Iterator[tuple[Job, Done]]:
     token = task_counters.set(done.counters)
     # Millions of new lists set off the cycle collector again and again, to no purpose.
     thresholds = gc.get_threshold()
-    gc.set_threshold(500_000)
+    gc.set_threshold(1_000_000)
     try:
         yield unpack_job(task.job, salt=task.name if task.schedule.own_hash else None), done
     finally:

@@ -31,10 +31,11 @@ def execute(plan: Plan, schedule: Schedule | None = None, tracer: Tracer | None 
             tracer = Tracer(TRACED_RECORDS if small else 0)
         counters = []
         with notebook_classes_kept():
-            for job in plan.jobs:
+            for number, job in enumerate(plan.jobs, 1):
                 output = Folder()
                 chosen = schedule or plan.schedule(_size(blocks))
-                parts, counted, loads = _run_job(job, blocks, chosen, output, tracer, pinned)
+                with plan.at_job(number):
+                    parts, counted, loads = _run_job(job, blocks, chosen, output, tracer, pinned)
                 blocks = [block for part in parts for block in part]
                 counters += counted
                 source.remove()
@@ -96,7 +97,9 @@ def _run_tasks(
     start = perf_counter()
     for number, (task, given) in enumerate(work):
         large = size >= SMALL_BYTES or perf_counter() - start > PATIENCE
-        if large and not pinned and number < len(work) - 1:
+        # A lone task gains no speed from a worker, but a huge one gains a retry and a clock.
+        worthwhile = large and (number < len(work) - 1 or size >= MEMORY_BYTES)
+        if worthwhile and not pinned and _may_have_children():
             from course_lib.backends.workers import in_parallel
 
             tracer.room = 0
@@ -104,6 +107,12 @@ def _run_tasks(
         recorder = tracer if tracer.complete else Recorder()
         finished.append(function(replace(task, recorder=recorder), given))
     return finished
+
+
+def _may_have_children() -> bool:
+    from multiprocessing import current_process
+
+    return not current_process().daemon  # as the workers of a `multiprocessing.Pool` are
 
 
 def _size(blocks: list[Block]) -> int:

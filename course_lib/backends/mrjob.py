@@ -26,11 +26,12 @@ def execute(plan: Plan) -> Result:
         blocks = input_blocks(plan.records, source)
         counters = []
         with notebook_classes_kept():
-            for job in plan.jobs:
+            for number, job in enumerate(plan.jobs, 1):
                 schedule = plan.schedule(sum(block.size for block in blocks))
                 spool = Spool(output.path, MEMORY_BYTES)
-                parts, receipts = _run_job(job, blocks, schedule, plan.mrjob_args, spool)
-                counted, loads = settle(receipts, schedule.reducers if job.reducer else 0)
+                with plan.at_job(number):
+                    parts, receipts = _run_job(job, blocks, schedule, plan.mrjob_args, spool)
+                    counted, loads = settle(receipts, schedule.reducers if job.reducer else 0)
                 counters.append(counted)
                 blocks = [block for part in parts for block in part]
     except BaseException:

@@ -3,11 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
+from course_lib.backends.progress import progress
 from course_lib.blocks import Block, Folder, Spool
-from course_lib.errors import brief
+from course_lib.errors import JobError, brief
 from course_lib.job import ENGINE_COUNTERS, Job, Pair
 from course_lib.result import Result
 from course_lib.schedule import Schedule
@@ -15,6 +18,7 @@ from course_lib.schedule import Schedule
 MEMORY_BYTES = 16 << 20  # of pickled records that one phase keeps off the disk
 SMALL_BYTES = 256 << 10  # below this, sending a phase to other processes costs more than it saves
 SPLIT_BYTES = 32 << 20
+REDUCE_WAVES = 4
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,25 @@ class Plan:
         if size < SMALL_BYTES:
             maps = reducers = 2
         else:
-            reducers = max(2, cores or usable_cores())
-            maps = reducers * (1 + size // (reducers * SPLIT_BYTES))
+            cores = max(2, cores or usable_cores())
+            waves = 1 + size // (cores * SPLIT_BYTES)
+            # Every map task writes a run for every reducer, so reducers must stay few.
+            maps, reducers = cores * waves, cores * min(waves, REDUCE_WAVES)
         return Schedule(self.maps or maps, self.reducers or reducers, self.combiner_passes)
 
+    @contextmanager
+    def at_job(self, number: int) -> Iterator[None]:
+        """Has an error say which job of a chain it comes from."""
+        try:
+            yield
+        except JobError as error:
+            if len(self.jobs) == 1:
+                raise
+            place = ", ".join(filter(None, [error.place, f"in job {number} of {len(self.jobs)}"]))
+            raise JobError(error.kind, error.problem, place, error.frames) from error.__cause__
 
+
+@cache
 def usable_cores() -> int:
     from loky import cpu_count  # it knows of affinity and of container limits
 
@@ -56,7 +74,12 @@ def input_blocks(records: Any, folder: Folder) -> list[Block]:
     if not isinstance(records, Iterable):
         advice = ' Pass backend="spark" for an RDD.' if hasattr(records, "mapPartitions") else ""
         raise TypeError(f"run() takes (key, value) records, not {brief(records)}.{advice}")
-    return Spool(folder.path, MEMORY_BYTES).write(as_pairs(records))
+    blocks = []
+    with progress("read", "records") as advance:
+        for block in Spool(folder.path, MEMORY_BYTES).writing(as_pairs(records)):
+            blocks.append(block)
+            advance(block.count)
+    return blocks
 
 
 def as_pairs(records: Iterable[Any]) -> Iterator[Pair]:

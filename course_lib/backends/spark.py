@@ -15,7 +15,7 @@ from course_lib.backends.library import library_zip
 from course_lib.backends.plan import MEMORY_BYTES, SMALL_BYTES, Plan, as_pairs, input_blocks, totals
 from course_lib.backends.relay import Batch, Receipt, relay_map, relay_reduce, settle
 from course_lib.blocks import Block, Folder, cut
-from course_lib.job import Job, Pair
+from course_lib.job import Job, Pair, Tagged
 from course_lib.result import Part, Result
 from course_lib.schedule import Schedule
 from course_lib.shipping import pack_job, unpack
@@ -34,7 +34,7 @@ def execute(plan: Plan) -> Result:
     rdd, schedule = _input(plan, context)
     counters = []
     kept: _Kept | None = None
-    for job in plan.jobs:
+    for number, job in enumerate(plan.jobs, 1):
         if rdd.getNumPartitions() != schedule.maps:
             schedule = replace(schedule, maps=rdd.getNumPartitions())
         receipts = context.accumulator({}, _Latest())
@@ -44,7 +44,8 @@ def execute(plan: Plan) -> Result:
             partial(_summary, MEMORY_BYTES // schedule.maps)
         ).collect()
         del earlier
-        counted, loads = settle(receipts.value, schedule.reducers if job.reducer else 0)
+        with plan.at_job(number):
+            counted, loads = settle(receipts.value, schedule.reducers if job.reducer else 0)
         counters.append(counted)
         rdd = batches.mapPartitions(_pairs)
     parts = [
@@ -63,13 +64,10 @@ def execute(plan: Plan) -> Result:
 def _input(plan: Plan, context: SparkContext) -> tuple[RDD[Pair], Schedule]:
     """The records as an RDD with one partition per map task."""
     given, cores = plan.records, context.defaultParallelism
-    if isinstance(given, Result) and given.rdd is not None and given.rdd.context is context:
-        given = given.rdd
-    if isinstance(given, RDD):
-        if plan.maps and plan.maps != given.getNumPartitions():
-            fewer = plan.maps < given.getNumPartitions()
-            given = given.coalesce(plan.maps) if fewer else _spread(given, plan.maps)
-        return given.mapPartitions(as_pairs), plan.schedule(SMALL_BYTES, cores)
+    if (rdd := _on_cluster(given, context)) is not None:
+        if plan.maps and plan.maps != rdd.getNumPartitions():
+            rdd = _spread(rdd, plan.maps)
+        return rdd.mapPartitions(as_pairs), plan.schedule(SMALL_BYTES, cores)
     folder = Folder()
     try:
         blocks = input_blocks(given, folder)
@@ -81,8 +79,28 @@ def _input(plan: Plan, context: SparkContext) -> tuple[RDD[Pair], Schedule]:
     return context.parallelize(slices, len(slices)).flatMap(_split_records), schedule
 
 
+def _on_cluster(given: Any, context: SparkContext) -> RDD[Any] | None:
+    """`given` as an RDD, if any of it is on the cluster already."""
+    if isinstance(given, Result) and given.rdd is not None and given.rdd.context is context:
+        given = given.rdd
+    if isinstance(given, Tagged):
+        found = {name: _on_cluster(items, context) for name, items in given.inputs.items()}
+        if any(rdd is not None for rdd in found.values()):
+            return context.union(
+                [
+                    (rdd or context.parallelize(given.inputs[name])).map(partial(_tag, name))
+                    for name, rdd in found.items()
+                ]
+            )
+    return given if isinstance(given, RDD) else None
+
+
+def _tag(name: str, item: Any) -> Pair:
+    return name, item
+
+
 def _spread(rdd: RDD[Any], partitions: int) -> RDD[Any]:
-    """More partitions, in the same order, which `repartition` would not keep."""
+    """Even splits in the same order, which `repartition` and `coalesce` would not keep."""
     numbered = rdd.zipWithIndex().map(lambda found: (found[1], found[0]))
     total = max(1, rdd.count())
     return numbered.repartitionAndSortWithinPartitions(

@@ -1,0 +1,39 @@
+"""A progress line for a phase that keeps the user waiting. A quick phase shows nothing."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+DELAY_SECONDS = 2.0
+
+
+@contextmanager
+def progress(phase: str, unit: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with each amount done. An amount of 0 keeps the clock moving."""
+    due, done = monotonic() + DELAY_SECONDS, 0
+    bar: Any = None
+
+    def advance(amount: int) -> None:
+        nonlocal bar, done
+        done += amount
+        if bar is not None:
+            bar.update(amount)
+        elif monotonic() >= due:
+            bar = _bar(desc=phase, unit=f" {unit}", total=total, initial=done)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def _bar(**options: Any) -> Any:
+    from tqdm import tqdm
+
+    options.update(leave=False, miniters=0, mininterval=0.4, unit_scale=options["total"] is None)
+    if "ipykernel" in sys.modules:  # there, standard error looks like a failure
+        return tqdm(**options, file=sys.stdout)
+    return tqdm(**options, disable=None)  # shown on a terminal, and kept out of logs
