@@ -1,0 +1,1 @@
+"""Submissions in from Canvas and Moodle, and grades back out."""
