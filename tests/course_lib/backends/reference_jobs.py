@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 from random import Random
 
 from course_lib import Job, count, stable_hash, tagged, task, words
@@ -19,7 +20,7 @@ class Reference:
 _random = Random(0)
 LINES = [(n, " ".join(_random.choices(["a", "b", "né", "字", "9", "10"], k=5))) for n in range(30)]
 COUNTS = Counter(word for _, line in LINES for word in line.split())
-BIGRAMS = Counter(b for _, line in LINES for b in zip(line.split(), line.split()[1:], strict=False))
+BIGRAMS = Counter(b for _, line in LINES for b in pairwise(line.split()))
 FIRSTS = Counter(a for a, _ in BIGRAMS.elements())
 ODD_VALUES = [b"\x00\n\t\xff", "tab\tand\nnewline", None, {1: (2, 3)}, {4}, 2**80, float("inf")]
 
@@ -49,7 +50,7 @@ def count_in_mapper(records):
 
 def emit_bigrams(_, line):
     found = words(line)
-    for first, second in zip(found, found[1:], strict=False):
+    for first, second in pairwise(found):
         yield (first, second), 1
         yield (first, None), 1
 
