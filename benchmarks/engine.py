@@ -12,12 +12,13 @@ import json
 import logging
 import math
 import os
+import pickle
 import platform
 import statistics
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
@@ -40,6 +41,7 @@ ENGINES = {
 }
 RATIOS = {"mrjob": ("inline", "local"), "madoop": ("madoop",), "PySpark": ("spark",)}
 WARMED = ("loop", "ours", "spark")
+QUICK_SECONDS = 1.5  # any run this short is warmed up and repeated too
 
 
 def implementation(engine: str, workload: Workload) -> Callable[[Path], Pairs] | None:
@@ -55,20 +57,24 @@ def implementation(engine: str, workload: Workload) -> Callable[[Path], Pairs] |
     return function
 
 
-def same(found: Pairs, expected: Pairs) -> bool:
-    """Equal as multisets: a tuple may have become a list, and a float may differ by rounding."""
+def ordered(pairs: Pairs) -> list[tuple[str, Any]]:
+    """One form for equal outputs, in which a tuple may have become a list."""
+    encode = json.JSONEncoder(sort_keys=True).encode
+    return sorted((encode(key), v if isinstance(v, int | float) else encode(v)) for key, v in pairs)
 
-    def ordered(pairs: Pairs) -> list[tuple[str, Any]]:
-        return sorted(
-            (json.dumps(key), v if isinstance(v, float) else json.dumps(v, sort_keys=True))
-            for key, v in pairs
-        )
 
-    ours, theirs = ordered(found), ordered(expected)
-    return len(ours) == len(theirs) and all(
+def same(found: list[tuple[str, Any]], wanted: list[tuple[str, Any]]) -> bool:
+    """Equal, except that a float may differ by rounding."""
+    return len(found) == len(wanted) and all(
         a == b or (a[0] == b[0] and isinstance(a[1], float) and math.isclose(a[1], b[1]))
-        for a, b in zip(ours, theirs, strict=True)
+        for a, b in zip(found, wanted, strict=True)
     )
+
+
+@cache
+def expected(workload: Workload, path: Path, *steps: int) -> bytes:
+    """Kept pickled, so that the garbage collector does not walk it while an engine is timed."""
+    return pickle.dumps(ordered(workload.loop(path, *steps)))
 
 
 def measure(engine: str, workload: Workload, path: Path, repeats: int) -> float | None:
@@ -76,20 +82,23 @@ def measure(engine: str, workload: Workload, path: Path, repeats: int) -> float 
     function = implementation(engine, workload)
     if function is None:
         return None
-    if engine == "cold":
-        workers.stop()
-    times = []
-    for _ in range(1 + repeats if engine in WARMED else 1):
-        found: Pairs = []
+
+    def timed() -> tuple[float, Pairs]:
         gc.collect()
         start = perf_counter()
         found = list(function(path))
-        times.append(perf_counter() - start)
-    shortened = engine in ("inline", "local") and workload.algorithm == "pagerank"
-    expected = workload.loop(path, engine_mrjob.STEPS) if shortened else workload.loop(path)
-    if not same(found, expected):
+        return perf_counter() - start, found
+
+    if engine == "cold":
+        workers.stop()
+    seconds, found = timed()
+    steps = [engine_mrjob.STEPS] * (engine in RATIOS["mrjob"] and workload.algorithm == "pagerank")
+    if not same(ordered(found), pickle.loads(expected(workload, path, *steps))):
         sys.exit(f"{ENGINES[engine]} gave another answer than the plain loop on: {workload.title}")
-    return statistics.median(times[-repeats:]) * (STEPS / engine_mrjob.STEPS if shortened else 1)
+    del found
+    if engine in WARMED or (engine != "cold" and seconds < QUICK_SECONDS):
+        seconds = statistics.median(timed()[0] for _ in range(repeats))
+    return seconds * STEPS / steps[0] if steps else seconds
 
 
 def table(seconds: dict[str, dict[str, float]], engines: list[str]) -> str:
@@ -112,13 +121,14 @@ def main() -> None:
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
     parser.add_argument("--repeats", type=int, default=3, help="timed runs of the warmed engines")
+    parser.add_argument("--scale", type=float, default=1, help="a fraction of each input's size")
     options = parser.parse_args()
     logging.getLogger("mrjob").setLevel(logging.ERROR)
     engines = [engine for engine in ENGINES if engine in options.engines]
     seconds: dict[str, dict[str, float]] = {name: {} for name in options.workloads}
     with tempfile.TemporaryDirectory() as folder:
         for name in seconds:
-            text = "".join(f"{line}\n" for line in WORKLOADS[name].lines())
+            text = "".join(f"{line}\n" for line in WORKLOADS[name].lines(options.scale))
             Path(folder, f"{name}.txt").write_text(text, encoding="utf-8")
         for engine in engines:  # Spark comes last, so that its JVM slows no other engine
             for name, times in seconds.items():
@@ -129,7 +139,9 @@ def main() -> None:
     print(table(seconds, engines))
     print(
         f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}. "
-        f"The loop, ours and PySpark: the median of {options.repeats} run(s) after one to warm up. "
+        + (f"Inputs are {options.scale:g} of the size in the title. " if options.scale != 1 else "")
+        + f"The loop, ours, PySpark and peers that took under {QUICK_SECONDS} s: the median of "
+        f"{options.repeats} run(s) after one to warm up. "
         "The others ran once; our first run includes starting the workers. The mrjob ratio is that "
         f"of its faster runner. mrjob ran {engine_mrjob.STEPS} steps of PageRank, and its time is "
         f"scaled to {STEPS}. All outputs equal the plain loop's."

@@ -23,7 +23,7 @@ def neighbours(line: str) -> Iterator[tuple[str, list[str]]]:
             yield word, near
 
 
-def _text(size: int) -> Iterator[str]:
+def _text(size: float) -> Iterator[str]:
     for _, line in datasets.speech_lines():
         if size <= 0:
             return
@@ -31,29 +31,30 @@ def _text(size: int) -> Iterator[str]:
         yield line
 
 
-def _ten_lines() -> list[str]:
+def _ten_lines(_scale: float) -> list[str]:
     return [line for _, line in datasets.sentences(1961, 1961)[:10]]
 
 
-def _documents() -> Iterator[str]:
-    return (f"{number}\t{line}" for number, line in enumerate(_text(5_000_000)))
+def _documents(scale: float) -> Iterator[str]:
+    return (f"{number}\t{line}" for number, line in enumerate(_text(5e6 * scale)))
 
 
-def _planes_and_flights() -> Iterator[str]:
+def _planes_and_flights(scale: float) -> Iterator[str]:
     for _, plane in datasets.planes():
         yield f"plane\t{plane['tailnum']}\t{plane['model']}"
-    for _, flight in datasets.flights():
+    flights = datasets.flights()
+    for _, flight in flights[: int(len(flights) * scale)]:
         if flight["tailnum"]:
             yield f"flight\t{flight['tailnum']}\t{flight['origin']}-{flight['dest']}"
 
 
-def _graph() -> Iterator[str]:
+def _graph(scale: float) -> Iterator[str]:
     """A node and its targets on each line. Low numbers are popular, and no node dangles."""
-    random = Random(0)
-    for node in range(NODES):
-        targets = {(node + 1) % NODES}
+    random, nodes = Random(0), max(LINKS, int(NODES * scale))
+    for node in range(nodes):
+        targets = {(node + 1) % nodes}
         while len(targets) < LINKS:
-            targets.add(int(NODES * random.random() ** 2))
+            targets.add(int(nodes * random.random() ** 2))
         yield " ".join(map(str, [node, *sorted(targets)]))
 
 
@@ -122,15 +123,15 @@ def _pagerank(path: Path, steps: int = STEPS) -> Pairs:
 class Workload:
     title: str
     algorithm: str  # the name of the function or class that each engine has for it
-    lines: Callable[[], Iterable[str]]
+    lines: Callable[[float], Iterable[str]]  # of the input, for a fraction of its full size
     loop: Callable[..., Pairs]
 
 
 WORKLOADS = {
     "tiny": Workload("Word count, 10 lines", "word_count", _ten_lines, _word_count),
-    "words": Workload("Word count, 10 MB", "word_count", lambda: _text(10_000_000), _word_count),
-    "pairs": Workload("Pairs, 2 MB", "pairs", lambda: _text(2_000_000), _pairs),
-    "stripes": Workload("Stripes, 2 MB", "stripes", lambda: _text(2_000_000), _stripes),
+    "words": Workload("Word count, 10 MB", "word_count", lambda s: _text(10e6 * s), _word_count),
+    "pairs": Workload("Pairs, 2 MB", "pairs", lambda s: _text(2e6 * s), _pairs),
+    "stripes": Workload("Stripes, 2 MB", "stripes", lambda s: _text(2e6 * s), _stripes),
     "join": Workload("Join, flights and planes", "join", _planes_and_flights, _join),
     "postings": Workload("Value-to-key postings, 5 MB", "postings", _documents, _postings),
     "pagerank": Workload(
