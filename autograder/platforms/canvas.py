@@ -36,7 +36,7 @@ def recognise(table: Table) -> Gradebook | None:
             if not points:
                 cause = "no 'Points Possible' row follows. Export the gradebook from Canvas again."
                 raise table.problem(header, cause)
-            students = tuple(row for row in body if row.cell(column).isdecimal())
+            students = tuple(row for row in body if row.id(column).isdecimal())
             for row in (points[0], *students):
                 table.check_width(header, row)
             return Gradebook(table, header, column, points[0], students)
@@ -112,6 +112,6 @@ def _column(book: Gradebook, index: int, lesson: str, grades: Grades, roster: Ro
     others = [key for key in grades.scores if key not in roster]
     owners = by_login(seats, others, lambda row: (row.cells[n] for n in logins))
     owners |= {
-        row.line: users[row.cells[book.id]] for row in book.students if row.cells[book.id] in users
+        row.line: users[row.id(book.id)] for row in book.students if row.id(book.id) in users
     }
     return Column(lesson, book.header.cells[index], index, book.points.cells[index], seats, owners)

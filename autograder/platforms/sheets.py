@@ -67,8 +67,8 @@ def export(
             found = moodle.columns(sheet, grades, students, column)
             return _fill_in(table, "Moodle", found, grades, students)
     raise Problem(
-        f"{to} is not a Canvas gradebook, a Moodle grading worksheet or an earlier export, "
-        "so it was left alone. Name a new file to get a plain CSV."
+        f"{to} is not a Canvas gradebook, a Moodle grading worksheet with its columns as "
+        "downloaded, or an earlier export, so it was left alone. Name a new file for a plain CSV."
     )
 
 
@@ -106,7 +106,7 @@ def _fill_in(
         advice = (
             "The download was anonymous: collect it again once Canvas shows the names."
             if anonymous
-            else "Is it for this course and assignment?"
+            else "Is it for this course and assignment, with ids and names as downloaded?"
         )
         raise Problem(f"{table.path} lists nobody who handed in {lesson}. {advice}")
     names = {key: student.name for key, student in students.items()}

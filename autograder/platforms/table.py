@@ -25,6 +25,10 @@ class Row:
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def id(self, column: int) -> str:
+        # pandas writes whole numbers as 1001.0 when their column has gaps, as Canvas's ids do.
+        return self.cell(column).removesuffix(".0")
+
 
 @dataclass(frozen=True)
 class Table:

@@ -39,8 +39,8 @@ def read_times(path: Path) -> dict[str, HandIn]:
                 for key, row in sheet.students.items()
             }
     raise Problem(
-        f"{path} has no submission times. Give Moodle's grading worksheet, "
-        "or a CSV file with the columns 'id' and 'submitted_at'."
+        f"{path} has no submission times. Give Moodle's grading worksheet with its columns as "
+        "downloaded, or a CSV file with the columns 'id' and 'submitted_at'."
     )
 
 
@@ -53,7 +53,7 @@ def _listed(table: Table) -> dict[str, HandIn] | None:
             continue
         found: dict[str, HandIn] = {}
         for row in table.rows[place + 1 :]:
-            if (key := row.cell(ids[0])) and row.cells != header.cells:
+            if (key := row.id(ids[0])) and row.cells != header.cells:
                 table.check_width(header, row)
                 hand_in = HandIn(_time(table, row, times[0]))
                 if found.setdefault(key, hand_in) != hand_in:

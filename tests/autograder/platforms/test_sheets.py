@@ -83,9 +83,9 @@ def test_every_other_byte_stays(tmp_path, sheet, canvas, encoding, separator, en
 
 def test_excused_and_ungraded_cells_are_kept(tmp_path, sheet, canvas):
     head = 'Student,ID,Section,Word Count (9)\nPoints Possible,,,"1,000.00"\n'
-    sheet.write_text(head + "Ann,1001,A,\nBo,1002,A,EX\nCy,1003,A,4\n")
+    sheet.write_text(head + "Ann,1001.0,A,\nBo,1002,A,EX\nCy,1003,A,4\n")
     lines = export(tmp_path, canvas, sheet).lines()
-    assert sheet.read_text() == head + "Ann,1001,A,750.00\nBo,1002,A,EX\nCy,1003,A,4\n"
+    assert sheet.read_text() == head + "Ann,1001.0,A,750.00\nBo,1002,A,EX\nCy,1003,A,4\n"
     assert {"  Bo: excused", "  Cy: not graded (the sheet still has 4): a PDF"} <= set(lines)
 
 
