@@ -36,11 +36,12 @@ def succeeds(*command: str | Path) -> bool:
 
 
 def wanted() -> list[str]:
-    """Digests of the two things that an install depends on: its place and its requirements."""
+    """Digests of the two things that an install depends on: its places and its requirements."""
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     fields = ("dependencies", "optional-dependencies", "scripts", "entry-points")
     needs = [settings["project"].get(field) for field in fields]
-    return [hashlib.sha256(ascii(part).encode()).hexdigest() for part in (str(ROOT), needs)]
+    places = [str(ROOT), str(PYTHON.resolve())]  # a system upgrade may point it at another Python
+    return [hashlib.sha256(ascii(part).encode()).hexdigest() for part in (places, needs)]
 
 
 def install_packages() -> None:
@@ -61,7 +62,7 @@ def install_packages() -> None:
             sys.exit("Python could not make .venv. On Debian or Ubuntu, install python3-venv.")
     if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", ".[dev]"):
         sys.exit("The install failed, as pip explains above. Run this command again to retry.")
-    PACKAGES.write_text("\n".join(goal))
+    PACKAGES.write_text("\n".join(wanted()))
 
 
 def set_up() -> None:

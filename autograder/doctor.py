@@ -66,6 +66,7 @@ def _java() -> Finding:
 
 def _spark() -> Finding:
     try:
+        slow = "" if spark_session.prepared() else "`mrcourse doctor --fix` makes it start sooner."
         session = spark_session.spark()
         pairs = session.sparkContext.parallelize("aba").map(lambda letter: (letter, 1))
         counts = pairs.reduceByKey(add).collectAsMap()
@@ -76,7 +77,6 @@ def _spark() -> Finding:
         return Finding("FAILED", str(error).strip()[:1500], f"{fix}\nOr else: {REINSTALL}")
     if counts != {"a": 2, "b": 1}:
         return Finding("FAILED", f"It counted the letters of 'aba' as {counts}.", REINSTALL)
-    slow = "" if spark_session.prepared() else "`mrcourse doctor --fix` makes it start sooner."
     return Finding("ok", f"{session.version} ran a job with a shuffle", slow)
 
 

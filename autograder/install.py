@@ -3,6 +3,7 @@
 Both come from conda-forge and go inside the Python environment, so they need no administrator.
 """
 
+import compileall
 import re
 import shutil
 import subprocess
@@ -37,6 +38,9 @@ def _version(program: str) -> tuple[int, ...]:
 
 def install() -> bool:
     """Install whatever is missing, and say so. Returns whether there is now a Java for Spark."""
+    # pip leaves a checkout uncompiled, and a read-only sandbox would compile it for each student.
+    for module in (__file__, spark_session.__file__):
+        compileall.compile_dir(Path(module).parent, quiet=2)
     if sys.platform == "linux" and find_bubblewrap() is None:
         oldest = ".".join(map(str, BUBBLEWRAP))
         _say(f"Found no bubblewrap {oldest} or later, which grading needs.")

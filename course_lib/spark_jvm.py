@@ -88,6 +88,9 @@ def launch(java: Java, options: Sequence[str] = ()) -> Jvm:
     logging = Path(__file__).resolve().with_name("spark_log4j2.properties")
     options = [
         *options,
+        # As under SparkSubmit, these also serve a session that the user builds after `stop()`.
+        "-Dspark.master=local[*]",
+        "-Dspark.app.name=mapreduce-course",
         f"-Djava.io.tmpdir={scratch}",
         f"-Dderby.system.home={scratch}",
         f"-XX:ErrorFile={scratch / 'crash.log'}",

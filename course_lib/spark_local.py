@@ -61,8 +61,6 @@ class LocalSession(SparkSession):
 def settings(scratch: Path, *, ui: bool) -> dict[str, str]:
     """The session's Spark configuration."""
     chosen = {
-        "spark.master": "local[*]",
-        "spark.app.name": "mapreduce-course",
         "spark.driver.host": LOOPBACK,
         "spark.driver.bindAddress": LOOPBACK,
         "spark.ui.enabled": str(ui).lower(),
@@ -90,6 +88,7 @@ def start(jvm: Jvm, *, ui: bool) -> SparkSession:
     SparkContext._gateway, SparkContext._jvm = jvm.gateway, jvm.gateway.jvm
     context = LocalContext(conf=SparkConf().setAll(list(settings(jvm.scratch, ui=ui).items())))
     context.pythonExec = sys.executable
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # for a context that the user makes
     spark_lineage.watch()
     # These print a failed query's error as JSON on stderr, before raising the same error.
     for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
