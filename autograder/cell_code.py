@@ -97,3 +97,20 @@ def _not_plain(node: ast.AST) -> Problem:
         "In a test cell, a check must be a line of its own with a literal id and options, as in "
         f'check("word_count", word_count, part="right"). Found: {ast.unparse(node)[:80]!r}'
     )
+
+
+def definitions(cell: str) -> str:
+    """The imports, functions, classes and constants of a cell, without the work that it does."""
+    try:
+        statements = ast.parse(python(cell)).body
+    except _UNREADABLE:
+        return ""
+    kinds = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+
+    def constant(statement: ast.stmt) -> bool:
+        if not isinstance(statement, ast.Assign):
+            return False
+        calling = any(isinstance(node, ast.Call) for node in ast.walk(statement))
+        return isinstance(statement.value, ast.Lambda) or not calling
+
+    return "\n".join(ast.unparse(s) for s in statements if isinstance(s, kinds) or constant(s))

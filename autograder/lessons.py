@@ -1,5 +1,6 @@
 """Where the bundled lessons are, in a checkout or in an installed package."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,6 +22,11 @@ def source(lesson: str) -> Path:
 def notebook(lesson: str) -> Path:
     """The student's copy."""
     return FOLDER / f"{lesson}.ipynb"
+
+
+def title(lesson: str) -> str:
+    """Its first heading, such as "1. Word count"."""
+    return str(re.findall(r"^# # (.+)", source(lesson).read_text(encoding="utf-8"), re.M)[0])
 
 
 def named(text: str, known: Iterable[str]) -> str:

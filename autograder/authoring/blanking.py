@@ -29,6 +29,9 @@ class ClearSolutions(preprocessors.ClearSolutions):  # type: ignore[misc]
                 unbound = names - cell_code.names(cell.source).bound
                 binding = "".join(f"\n{name} = None" for name in sorted(unbound))
                 cell.source = "".join(earlier) + binding + last
+        if checked:  # `mrcourse check` can then tell a deleted cell from one that was never set
+            graded = [cell.metadata.nbgrader.grade_id for cell in code if is_grade(cell)]
+            nb.metadata.setdefault("mrcourse", {})["graded"] = " ".join(graded)
         return nb, resources
 
 

@@ -55,7 +55,7 @@ def solved(lesson: str) -> NotebookNode:
 
 
 def _cell(kind: str, source: str) -> Cell:
-    unrun = {"execution_count": None, "outputs": []} if kind == "code" else {}
+    unrun: Cell = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return {"cell_type": kind, "metadata": {}, "source": source.strip("\n"), **unrun}
 
 

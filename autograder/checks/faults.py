@@ -39,7 +39,7 @@ def fault_in(
         headline = "the answer raises an error" if kind == "crash" else "the answer cannot be run"
         return Fault("error", kind, headline, text)
     expected, compare = exercise.expected(case), exercise.compare or unordered
-    misshapen = Difference("wrong-shape", f"It should be {exercise.gives}.")
+    misshapen: Difference | None = Difference("wrong-shape", f"It should be {exercise.gives}.")
     if found := guarded(lambda: compare(expected, outcome, case), misshapen):
         return Fault("output", found.kind, "the output is wrong", found.text)
     for law in (*exercise.laws, _SAME_KEYS):

@@ -11,11 +11,11 @@ from filelock import FileLock, Timeout
 
 from autograder.platforms import roster, staging
 from autograder.platforms.roster import Entry, Sender
-from autograder.platforms.saving import save
 from autograder.platforms.staging import TIMESTAMP, Staged
 from autograder.platforms.text import counted, listed, printable
 from autograder.platforms.times import HandIn, read_times
 from autograder.problems import Problem
+from autograder.saving import save
 
 
 @dataclass(frozen=True)

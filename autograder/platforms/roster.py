@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from autograder.platforms.saving import save
 from autograder.platforms.text import words
 from autograder.problems import Problem
+from autograder.saving import save
 
 FILE = "roster.json"
 CANVAS, CANVAS_ANONYMOUS, MOODLE = "canvas", "canvas-anonymous", "moodle"

@@ -7,10 +7,10 @@ from pathlib import Path
 from autograder.platforms import canvas, moodle, plain, roster
 from autograder.platforms.filling import Column, fill
 from autograder.platforms.grades import Grades, NotGraded
-from autograder.platforms.saving import save
 from autograder.platforms.table import Table, readings
 from autograder.platforms.text import counted, listed, printable
 from autograder.problems import Problem, unknown
+from autograder.saving import save
 
 
 @dataclass(frozen=True)

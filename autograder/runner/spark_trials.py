@@ -75,9 +75,9 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
     costs["driver_items"] = 0
 
     def counted(data: Any) -> list[Any]:
-        data = list(data)
-        costs["driver_items"] += items_in(data)
-        return data
+        records = list(data)
+        costs["driver_items"] += items_in(records)
+        return records
 
     def receiving(method: Any, wrap: Any = list) -> Any:
         return lambda *given, **options: wrap(counted(method(*given, **options)))

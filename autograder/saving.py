@@ -12,6 +12,9 @@ def save(path: Path, data: bytes) -> None:
     target = path.resolve()  # A link stays a link.
     draft = target.parent / f".{uuid4().hex}.tmp"
     try:
+        if target.is_file() and target.read_bytes() == data:
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as stream:
             if target.exists():
                 shutil.copymode(target, draft)

@@ -1,0 +1,42 @@
+"""Making a course folder. Whatever is already there is kept."""
+
+import re
+import secrets
+from pathlib import Path
+
+import nbformat
+
+from autograder import lessons
+from autograder.authoring.source import solved
+from autograder.course.folder import CONFIG, OWN, Course
+from autograder.problems import Problem
+from autograder.saving import save
+
+_TEMPLATE = Path(__file__).resolve().parent.parent / "templates" / f"{CONFIG}.txt"
+
+
+def init(root: Path) -> list[str]:
+    """Returns what to tell the instructor."""
+    if root.exists() and not root.is_dir():
+        raise Problem(f"{root} is a file. Name a new folder, or a course folder.")
+    (root / OWN).mkdir(0o700, parents=True, exist_ok=True)
+    name = re.sub(r"[^A-Za-z0-9_-]+", "_", root.resolve().name).strip("_") or "course"
+    config = _TEMPLATE.read_text(encoding="utf-8").replace("COURSE", name)
+    for file, text in ((root / CONFIG, config), (root / OWN / "seed", secrets.token_hex(32))):
+        if not file.exists():
+            save(file, text.encode())
+    course = Course.open(root)
+    with course.locked():
+        course.gradebook().close()
+        course.place("submitted", ".").mkdir(exist_ok=True)
+        files = {one: course.place("source", one) / f"{one}.ipynb" for one in lessons.names()}
+        new = [lesson for lesson, file in files.items() if not file.exists()]
+        for lesson in new:
+            save(files[lesson], nbformat.writes(solved(lesson)).encode())  # type: ignore[no-untyped-call]
+    said = [f"Added {len(new)} lesson(s) to {course.root}; kept {len(files) - len(new)}."]
+    if "exporter_class" not in course.config.Autograde:
+        said.append(
+            f"Your {CONFIG} was kept. For nbgrader's own commands to grade in the sandbox, add:\n"
+            "    from autograder.course import configure\n    configure(c, __file__)"
+        )
+    return [*said, "Next, in that folder: mrcourse release"]
