@@ -10,6 +10,7 @@ from course_lib.draw.labels import counted, fit, label, number, shown, text_widt
 from course_lib.draw.picture import Picture
 
 MOST_BARS = 40
+THINNEST = 1.0  # pixels; a thinner column fades from sight
 MOST_DOTS = 40  # a longer curve is only a line
 DASHES = (None, "7 4", "2 4", "10 4 2 4")  # so that a curve shows through one that covers it
 
@@ -102,7 +103,7 @@ def histogram(
         left, floor = frame.place(start, frame.y.low if log else 0)
         right, top = frame.place(start + width, heights[start])
         gap = min(0.75, (right - left) / 10)
-        size = right - left - 2 * gap, abs(floor - top)
+        size = max(THINNEST, right - left - 2 * gap), abs(floor - top)
         marks.append(svg.rect(left + gap, min(top, floor), *size, svg.tint(svg.BLUE, 0.7), 1))
     return svg.card(frame.around(marks, xlabel, ylabel), title, alt="A histogram")
 

@@ -36,6 +36,11 @@ def test_log_bars_grow_by_equal_steps(shapes):
     assert a > d == 0
 
 
+def test_the_columns_of_narrow_bins_stay_visible(shapes):
+    rects = shapes(draw.histogram({0: 1, 1: 2, 5000: 3}), "rect")
+    assert sizes(rects, "width", svg.tint(svg.BLUE, 0.7)) == [1, 1, 1]
+
+
 def test_a_histogram_leaves_room_for_empty_bins(shapes):
     rects = shapes(draw.histogram({30: 1, 0: 4, 10: 2}), "rect")
     a, b, c = sizes(rects, "x", svg.tint(svg.BLUE, 0.7))
