@@ -24,7 +24,8 @@ def attempts(exercise: Exercise, part: Part, seed: str | None) -> Iterator[tuple
     if part == "cheap":
         for _ in range(2 if exercise.form in ("job", "function") else 1):
             case = (exercise.costly or exercise.generate)(rng, exercise.costly_size * scale)
-            yield case, fitted(exercise, case, COSTED)
+            for maps in exercise.costly_maps:
+                yield case, fitted(exercise, case, replace(COSTED, maps=maps))
         return
     fixed = [exercise.example, *exercise.edge_cases]
     draws = exercise.draws or _DRAWS[exercise.form]

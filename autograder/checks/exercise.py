@@ -94,6 +94,7 @@ class Exercise:
     # The input on which costs are measured, with 4 map tasks and 4 reducers; default `generate`.
     costly: Callable[[Random, int], Case] | None = None
     costly_size: int = 120  # hidden checks double it
+    costly_maps: Sequence[int] = (4,)  # other numbers of map tasks or partitions, each in turn
 
     given: Given = "list"  # how a function gets its data; "nothing" leaves only the params
     inputs: tuple[str, ...] = ()  # records are (input name, item); a function gets one per input
