@@ -1,0 +1,96 @@
+"""What the two lessons on matrices share: tagged entries, their product, and zeros left out."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+from autograder.checks import Case, Difference, Mistake, Outcome, close, difference
+
+Entries = list[tuple[str, tuple[int, int, float]]]
+Cells = dict[tuple[int, int], float]
+
+_VALUES = [-3, -2, -1, -1, 0, 1, 1, 2, 3, 5, 7, 0.5]
+
+
+def entries(name: str, rows: Sequence[Sequence[float]]) -> Entries:
+    """The non-zeros of a matrix that is written out row by row."""
+    return [(name, (i, j, v)) for i, row in enumerate(rows) for j, v in enumerate(row) if v]
+
+
+def scattered(rng: Random, name: str, height: int, width: int, count: int) -> Entries:
+    """Up to `count` entries at different places, in any order, with an occasional stored zero."""
+    places = rng.sample(range(height * width), min(count, height * width))
+    return [(name, (place // width, place % width, rng.choice(_VALUES))) for place in places]
+
+
+def mixed(rng: Random, shape: tuple[int, int, int], count: int) -> Entries:
+    """Up to `count` entries of each of A and B, shuffled together."""
+    m, n, p = shape
+    both = scattered(rng, "A", m, n, count) + scattered(rng, "B", n, p, count)
+    return rng.sample(both, len(both))
+
+
+def cells(records: Entries, name: str) -> Cells:
+    return {(i, j): value for tag, (i, j, value) in records if tag == name}
+
+
+def once_each(records: list[Any]) -> bool:
+    """No place of a matrix or a vector is given twice."""
+    return len({(tag, entry[:-1]) for tag, entry in records}) == len(records)
+
+
+def times(a: Cells, b: Cells) -> Cells:
+    """The non-zeros of the product, by SciPy."""
+    from scipy.sparse import csr_array
+
+    if not a or not b:
+        return {}
+    side = 1 + max(max(place) for place in [*a, *b])
+    left, right = (
+        csr_array((list(m.values()), tuple(zip(*m, strict=True))), shape=(side, side))
+        for m in (a, b)
+    )
+    found = (left @ right).tocoo()
+    triples = zip(found.row.tolist(), found.col.tolist(), found.data.tolist(), strict=True)
+    return {(i, j): value for i, j, value in sorted(triples) if value}
+
+
+def product(records: Entries, **_: Any) -> Cells:
+    return times(cells(records, "A"), cells(records, "B"))
+
+
+def transposed(matrix: Cells) -> Cells:
+    return {(j, i): value for (i, j), value in matrix.items()}
+
+
+def but_for_zeros(expected: Any, outcome: Outcome, case: Case) -> Difference | None:
+    """A value of zero may be put out or left out."""
+
+    def is_zero(record: Any) -> bool:
+        return isinstance(record, tuple) and len(record) == 2 and close(record[1], 0)
+
+    kept = [record for record in outcome.output if not is_zero(record)]
+    return difference({key: v for key, v in expected.items() if not close(v, 0)}, kept)
+
+
+def resembles(wrong: Callable[..., dict[Any, Any]]) -> Callable[[Case, Outcome], bool]:
+    """For a `Mistake`: the output is what `wrong` gives, and that is not merely nothing."""
+
+    def fits(case: Case, outcome: Outcome) -> bool:
+        found = wrong(case.records, **case.params)
+        return any(found.values()) and not but_for_zeros(found, outcome, case)
+
+    return fits
+
+
+WRONG_INDEX = Mistake(
+    "wrong-index",
+    "the wrong entries are multiplied together",
+    resembles(lambda records, **_: times(cells(records, "A"), transposed(cells(records, "B")))),
+    "This is A times the transpose of B. Which index of B must equal the column of A?",
+)
+
+# The lectures' example, numbered from zero.
+WORKED = entries("A", [[10, 0, 20], [0, 30, 40], [50, 60, 70]]) + entries(
+    "B", [[-1, 0], [-2, -3], [0, -4]]
+)
