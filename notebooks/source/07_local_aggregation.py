@@ -64,9 +64,10 @@ scaling = {"measured": busiest(worst), "hoped for": {n: len(january) / n for n i
 draw.curves(scaling, logx=True, logy=True, xlabel="machines", ylabel="records at busiest reducer")
 
 # %% [markdown]
-# The curve flattens. All of an airline's flights must travel to one machine, and no purchase of
-# hardware changes that. Tasks that have to agree have to communicate, and communication is the part
-# that does not scale. So we had better communicate less.
+# With 32 times the machines, the load has not even fallen to a sixth. All of an airline's flights
+# must travel to one machine, and no purchase of hardware changes that. Tasks that have to agree
+# have to communicate, and communication is the part that does not scale. So we had better
+# communicate less.
 #
 # ## The combiner
 #
@@ -470,7 +471,7 @@ draw.table(
 # The shuffle has shrunk more than a thousandfold. Now look at the last column, and at how plausible
 # it is. For the large airlines, which fly about as often in every split, it is out by less than a
 # minute. But SkyWest has few flights, unevenly spread, and a split with one of them counts
-# for as much as a split with twenty. That takes it from the middle of the table to the worst place
+# for as much as a split with many. That takes it from the middle of the table to the worst place
 # by far. Nobody would find this bug by looking at the output, which is why the checks try your jobs
 # under so many schedules.
 #
