@@ -106,7 +106,7 @@ def compare(repeats: int, large: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         inputs = [Path(folder, f"{name}.txt") for name in LARGE if large]
         for path in inputs:
-            text = "".join(f"{line}\n" for line in WORKLOADS[path.stem].lines())
+            text = "".join(f"{line}\n" for line in WORKLOADS[path.stem].lines(1))
             path.write_text(text, encoding="utf-8")
         for turn in range(1, repeats + 1):
             for side, done in runs.items():
