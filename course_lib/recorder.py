@@ -52,12 +52,13 @@ class Tracer(Recorder):
         return map(self._group, groups)
 
     def emitted(self, pairs: Iterator[Pair]) -> Iterator[Pair]:
+        task, read = self._task, self._read
         for pair in pairs:
-            self._task.emitted.append(snapshot(pair))
-            self._task.read_before.append(len(self._read))
+            task.emitted.append(snapshot(pair))
+            task.read_before.append(len(read))
             self.room -= 1
             yield pair
-            if not self.complete:
+            if self.room <= 0:
                 yield from pairs
 
     def shuffled(self, reducer: int, rows: list[tuple[Any, list[Any]]]) -> None:
@@ -71,6 +72,6 @@ class Tracer(Recorder):
 
     def _group(self, group: Group) -> Group:
         if self.complete:
-            group = group[0], list(group[1])
-            self._read.append(snapshot(group))
+            key, values = group = group[0], list(group[1])
+            self._read.append((snapshot(key), snapshot(values)))
         return group

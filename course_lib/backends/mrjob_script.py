@@ -2,6 +2,7 @@
 
 import base64
 import pickle
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -72,4 +73,6 @@ def _lines(items: Iterable[Any]) -> Iterator[tuple[int, str]]:
 
 
 if __name__ == "__main__":
-    RelayJob.run()
+    relay = RelayJob().sandbox(sys.stdin.buffer, sys.stdout.buffer, sys.stderr.buffer)
+    sys.stdout = sys.stderr  # records travel on standard output, so a job's `print` must not
+    relay.execute()

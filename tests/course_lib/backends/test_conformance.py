@@ -39,6 +39,12 @@ def test_mrjobs_local_runner(name):
     conforms(REFERENCES[name], PROCESSES)
 
 
+@pytest.mark.slow
+def test_a_print_does_not_get_among_mrjobs_records():
+    job = Job(lambda n, line: print(line) or [(n, line)])
+    assert list(run(job, LINES, maps=1, **PROCESSES)) == LINES
+
+
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize(
     "job",
