@@ -8,6 +8,7 @@ from autograder.exercises import inputs
 
 Graph = dict[str, list[str]]
 Ranks = dict[str, float]
+Edges = list[tuple[str, str]]
 
 DEAD_END: Graph = {"a": ["b"], "b": []}
 TAIL: Graph = {"a": ["b"], "b": ["c"], "c": ["b"]}  # its ranks swing to and fro for a long time
@@ -28,6 +29,23 @@ def dense_web(rng: Random, size: int, links: int = 16) -> Graph:
 
 def linked_on(graph: Graph) -> Graph:
     return {page: targets or [min(graph)] for page, targets in graph.items()}
+
+
+def edges_of(graph: Graph) -> Edges:
+    return [(page, target) for page, targets in graph.items() for target in targets]
+
+
+def crawled(rng: Random, graph: Graph) -> Edges:
+    """The links in any order, some of them twice, and at least one."""
+    edges = edges_of(graph) or [("9", "10")]
+    edges += rng.choices(edges, k=len(edges) // 4)
+    return rng.sample(edges, len(edges))
+
+
+def ringed(graph: Graph) -> Graph:
+    """With a ring through all the pages, so that each has in-links and out-links."""
+    pages = list(graph)
+    return {page: [*graph[page], pages[n - 1]] for n, page in enumerate(pages)}
 
 
 def closed(graph: Graph) -> bool:
