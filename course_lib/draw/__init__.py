@@ -14,6 +14,8 @@ stages(measure(rdd))                 a Spark action's stages and shuffles; also 
 
 All take `title=`. `table` returns a `Table`, and the rest a `Picture`, which has `.svg`, `.html`
 and `.save(path)`. Either shows itself as the last expression of a cell.
+
+search_box(search, query, columns)   a text box, over a table of the rows of search(text)
 """
 
 from course_lib.draw.charts import bars, curves, histogram
@@ -22,6 +24,7 @@ from course_lib.draw.graph import graph, graphs
 from course_lib.draw.loads import loads
 from course_lib.draw.matrix import matrices, matrix
 from course_lib.draw.picture import Picture
+from course_lib.draw.search_box import search_box
 from course_lib.draw.stages import stages
 from course_lib.draw.table import Table, table
 
@@ -37,6 +40,7 @@ __all__ = [
     "loads",
     "matrices",
     "matrix",
+    "search_box",
     "stages",
     "table",
 ]
