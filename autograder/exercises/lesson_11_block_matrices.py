@@ -10,40 +10,25 @@ from autograder.exercises.inputs import distinct_keys
 from autograder.exercises.matrices import (
     WORKED,
     WRONG_INDEX,
+    Block,
     Entries,
+    Shape,
     but_for_zeros,
     cells,
+    counting,
+    cut,
     entries,
+    full,
     mixed,
     once_each,
     product,
     scattered,
 )
 
-Shape = tuple[int, int, int]
-Block = list[list[float]]
 Blocks = list[tuple[str, tuple[tuple[int, int], Block]]]
 
 TAKES = '; the input is ("A" or "B", (row, column, value))'
 GIVES = "((row, column), value) of the product; a zero may be left out"
-
-
-def counting(height: int, width: int) -> list[list[int]]:
-    return [[1 + i * width + j for j in range(width)] for i in range(height)]
-
-
-def cut(records: list[Any], shape: tuple[int, int], size: int) -> dict[tuple[int, int], Block]:
-    matrix = dict(records)
-
-    def band(number: int, length: int) -> range:
-        return range(length)[number * size : (number + 1) * size]
-
-    return {
-        (top, left): [
-            [matrix.get((i, j), 0) for j in band(left, shape[1])] for i in band(top, shape[0])
-        ]
-        for top, left in sorted({(i // size, j // size) for i, j in matrix})
-    }
 
 
 def to_cut(height: int, width: int, size: int) -> Case:
@@ -96,11 +81,6 @@ to_blocks = Exercise(
     ],
     points={"right": 1, "lawful": 1, "cheap": 1},
 )
-
-
-def full(shape: Shape) -> Entries:
-    m, n, p = shape
-    return entries("A", counting(m, n)) + entries("B", counting(n, p)[::-1])
 
 
 # (entries, shape, block size): every side is in turn ragged, exact, and smaller than a block.

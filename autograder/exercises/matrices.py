@@ -8,6 +8,8 @@ from autograder.checks import Case, Difference, Mistake, Outcome, close, differe
 
 Entries = list[tuple[str, tuple[int, int, float]]]
 Cells = dict[tuple[int, int], float]
+Shape = tuple[int, int, int]  # A is m × n, and B is n × p
+Block = list[list[float]]
 
 _VALUES = [-3, -2, -1, -1, 0, 1, 1, 2, 3, 5, 7, 0.5]
 
@@ -23,11 +25,34 @@ def scattered(rng: Random, name: str, height: int, width: int, count: int) -> En
     return [(name, (place // width, place % width, rng.choice(_VALUES))) for place in places]
 
 
-def mixed(rng: Random, shape: tuple[int, int, int], count: int) -> Entries:
+def mixed(rng: Random, shape: Shape, count: int) -> Entries:
     """Up to `count` entries of each of A and B, shuffled together."""
     m, n, p = shape
     both = scattered(rng, "A", m, n, count) + scattered(rng, "B", n, p, count)
     return rng.sample(both, len(both))
+
+
+def counting(height: int, width: int) -> list[list[int]]:
+    return [[1 + i * width + j for j in range(width)] for i in range(height)]
+
+
+def full(shape: Shape) -> Entries:
+    m, n, p = shape
+    return entries("A", counting(m, n)) + entries("B", counting(n, p)[::-1])
+
+
+def cut(records: list[Any], shape: tuple[int, int], size: int) -> dict[tuple[int, int], Block]:
+    matrix = dict(records)
+
+    def band(number: int, length: int) -> range:
+        return range(length)[number * size : (number + 1) * size]
+
+    return {
+        (top, left): [
+            [matrix.get((i, j), 0) for j in band(left, shape[1])] for i in band(top, shape[0])
+        ]
+        for top, left in sorted({(i // size, j // size) for i, j in matrix})
+    }
 
 
 def cells(records: Entries, name: str) -> Cells:
