@@ -1,6 +1,8 @@
 """The `mrcourse` command. Each command imports what it needs, so that the others start quickly."""
 
+import os
 import sys
+import sysconfig
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -62,6 +64,24 @@ def doctor(
     from autograder.doctor import doctor
 
     raise typer.Exit(not doctor(fix))
+
+
+@app.command(rich_help_panel=STUDENTS)
+def book(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where the site goes.")] = Path("book"),
+    no_solutions: Annotated[
+        bool, Option("--no-solutions", help="Leave every solution out of the folder.")
+    ] = False,
+    lesson: Annotated[
+        list[str] | None, Option(help="Put only this lesson in the book. May be repeated.")
+    ] = None,
+) -> None:
+    """Build the course as a site that opens from disk. Only lessons that have changed are run."""
+    chosen = sorted({lessons.named(one, lessons.names()) for one in lesson or lessons.names()})
+    from autograder.book.build import build_book
+
+    first = build_book(folder.expanduser(), chosen, solutions=not no_solutions)
+    print(f"Open {first.resolve().as_uri()}")
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
@@ -188,6 +208,8 @@ def _course() -> "Course":
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # names come in any script, and terminals do not
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # The environment may not be active, and nbgrader and JupyterLab run its programs by name.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     try:
         app(prog_name="mrcourse")
     except Problem as problem:

@@ -52,7 +52,8 @@ def record(
     person = book.update_or_create_student(student)
     if name and not (person.first_name or person.last_name):
         person.last_name = name
-    entry = book.update_or_create_submission(lesson, student)
+    with book.db.no_autoflush:  # nbgrader builds an entry before it adds it to the session
+        entry = book.update_or_create_submission(lesson, student)
     entry.timestamp = timestamp(course, lesson, student) or entry.timestamp
     for notebook in (one for one in entry.notebooks if one.name in notebooks):
         cells = notebooks[notebook.name]["cells"]

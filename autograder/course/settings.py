@@ -15,7 +15,7 @@ class Grading(Configurable):
     seconds = Float(Limits.seconds, min=0.5).tag(config=True)
     memory_mb = Int(Limits.memory_mb, min=200).tag(config=True)
     disk_mb = Int(Limits.disk_mb, min=10).tag(config=True)
-    processes = Int(Limits.processes, min=20).tag(config=True)
+    processes = Int(Limits.processes, min=60).tag(config=True)
     sandbox = Bool(Limits.sandbox).tag(config=True)
 
     def limits(self) -> Limits:

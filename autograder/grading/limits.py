@@ -16,7 +16,7 @@ class Limits:
     seconds: float = 60  # for one cell, or for one part of a check
     memory_mb: int = 3000
     disk_mb: int = 500
-    processes: int = 500  # threads count too
+    processes: int = 200  # and ten times as many threads: Spark alone may have 300
     sandbox: bool = True
 
 
@@ -60,8 +60,8 @@ class Meter:
                 used = process.memory_info()
                 memory += used.rss - getattr(used, "shared", 0)
                 threads += process.num_threads()
-        if threads > share * self.limits.processes:
-            raise Stopped("processes", f"started too many processes or threads ({threads})")
+        if max(len(tree), threads / 10) > share * self.limits.processes:
+            raise Stopped("processes", "started too many processes or threads")
         if memory > self.limits.memory_mb * MB:
             raise Stopped("memory", f"used too much memory ({memory // MB:,} MB)")
         now, worked = time.monotonic(), max(0, cpu - self._cpu)

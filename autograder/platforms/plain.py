@@ -37,7 +37,8 @@ def render(grades: Mapping[str, Grades], roster: Roster) -> bytes:
                 ]
             )
     # Excel reads UTF-8 only after a byte order mark.
-    return text.getvalue().encode("utf-8-sig", "replace")
+    # Excel needs the byte order mark for names in other scripts. Elsewhere it is only in the way.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 
 
 def _as_text(cell: str) -> str:

@@ -92,7 +92,7 @@ def _confine(user: int | None, memory: int, processes: int) -> None:
         os.setuid(user)
     for kind, most in (
         (resource.RLIMIT_DATA, 2 * memory),
-        (resource.RLIMIT_NPROC, 8 * processes),
+        (resource.RLIMIT_NPROC, 20 * processes),
         (resource.RLIMIT_CORE, 0),
     ):
         allowed = resource.getrlimit(kind)[1]

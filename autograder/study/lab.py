@@ -24,9 +24,7 @@ def lab(arguments: list[str]) -> None:
     print(f"Your work is in {folder.resolve()}" + f" ({len(copied)} new lessons)" * bool(copied))
     print(work_folder.outdated(folder) or "Press Ctrl+C twice to stop.", flush=True)
     os.chdir(folder)
-    # The kernel must be this environment's, and so must `python` and `mrcourse` in a terminal.
-    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # the kernel must be this environment's
     from jupyterlab.labapp import LabApp
 
     LabApp.default_url.default_value = f"/lab/tree/{work_folder.START}"

@@ -1,0 +1,83 @@
+"""`check` and its companions, as a notebook calls them."""
+
+import pytest
+
+from autograder import check, hint, needs
+from autograder.checks import catalog
+from autograder.checks.cases import attempts
+from autograder.checks.notebook import Waiting, judge_for
+from course_lib import Job, words
+
+
+def ones(_, line):
+    return [(word, 1) for word in words(line)]
+
+
+def total(key, values):
+    yield key, sum(values)
+
+
+RIGHT = Job(ones, total)
+COUNTS_VALUES = Job(ones, lambda key, values: [(key, len(list(values)))], combiner=total)
+
+
+def failure(answer, **options):
+    with pytest.raises(AssertionError) as raised:
+        check("word_count", answer, **options)
+    return str(raised.value)
+
+
+def test_failure_is_small_repeatable_and_replays(capsys):
+    text = failure(COUNTS_VALUES)
+    assert text == failure(COUNTS_VALUES)
+    case, _ = judge_for("word_count", COUNTS_VALUES).report().finding.attempt
+    assert sum(len(words(line)) for _, line in case.records) == 2
+    capsys.readouterr()
+    exec(text.splitlines()[-1].strip(), {"word_count": COUNTS_VALUES})
+    expected, got = (line.split(maxsplit=1)[1] for line in capsys.readouterr().out.splitlines())
+    assert expected != got
+
+
+def test_parts_are_separate_and_need_the_first():
+    check("word_count", COUNTS_VALUES, part="right")
+    assert "combiner" in failure(COUNTS_VALUES, part="lawful")
+    assert "output is wrong" in failure(Job(lambda *_: [], total), part="cheap")
+    with pytest.raises(ValueError, match="Its parts are: right, lawful, cheap"):
+        check("word_count", RIGHT, part="fast")
+
+
+def test_unanswered_shows_an_example():
+    text = failure(None)
+    assert "not answered yet" in text
+    assert '{"be": 2, "not": 1, "or": 1, "to": 2}' in text
+
+
+def test_unknown_exercise_names_the_nearest():
+    with pytest.raises(ValueError, match="Did you mean 'word_count'"):
+        check("wordcount", RIGHT)
+
+
+def test_hidden_inputs_follow_the_seed_and_are_larger():
+    def inputs(seed):
+        return [case.records for case, _ in attempts(catalog.find("word_count"), "right", seed)]
+
+    assert inputs("a") == inputs("a") != inputs("b")
+    assert max(map(len, inputs("a"))) > max(map(len, inputs(None)))
+
+
+def test_record_text_stays_text():
+    html = judge_for("word_count", Job(lambda *_: [("<script>", 1)], total)).report().html()
+    assert "&lt;script&gt;" in html
+    assert "<script" not in html
+
+
+def test_hints_come_one_at_a_time(capsys):
+    for shown in (1, 2):
+        hint("anagrams")
+        assert capsys.readouterr().out.count("Hint ") == shown
+
+
+def test_needs_waits_for_an_answer():
+    needs(word_count=RIGHT)
+    with pytest.raises(Waiting, match="waits for your answer to word_count"):
+        needs(word_count=None)
