@@ -92,9 +92,8 @@ def main(lessons: list[str]) -> None:
         print(f"{one.exercise}: {one.about}")
     caught = len(judged) - len(passing)
     print(f"{len(judged)} mutants that load; {len(passing) - len(missed)} are still right answers")
-    print(
-        f"caught {caught} of the other {caught + len(missed)}: {caught / (caught + len(missed)):.1%}"
-    )
+    changed = caught + len(missed)
+    print(f"caught {caught} of the other {changed}: {caught / changed:.1%}")
 
 
 if __name__ == "__main__":
