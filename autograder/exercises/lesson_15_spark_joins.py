@@ -6,17 +6,8 @@ from math import sqrt
 from random import Random
 from typing import Any
 
-from autograder.checks import (
-    Budget,
-    Case,
-    Exercise,
-    Law,
-    Mistake,
-    Outcome,
-    balanced,
-    like,
-    off_the_driver,
-)
+from autograder.checks import Budget, Case, Exercise, Law, Mistake, Outcome, balanced, like
+from autograder.checks.budgets import off_the_driver
 from autograder.exercises.surfer import (
     AWKWARD,
     Edges,
@@ -121,7 +112,7 @@ INPUTS = {"read": 0, "map": 1, "mapValues": 1, "reduceByKey": 1, "join": 2}
 
 
 def is_program(records: list[Line]) -> bool:
-    known = set()
+    known: set[str] = set()
     for name, call, inputs, wanted in records:
         if len(inputs) != INPUTS[call] or not known.issuperset(inputs) or wanted == 0:
             return False
@@ -198,9 +189,7 @@ spark_pagerank_copartitioned = Exercise(
     takes="an RDD of (source, target), where every page has in-links and out-links; iterations",
     gives="an RDD of (page, rank)",
     example=Case(FOUR, {"iterations": 1}),
-    edge_cases=[
-        Case([("9", "10"), ("9", "9"), ("10", "9"), ("9", "10")], {"iterations": 3}),
-    ],
+    edge_cases=[Case([("9", "10"), ("9", "9"), ("10", "9"), ("9", "10")], {"iterations": 3})],
     generate=lambda rng, size: Case(crawled(rng, ringed(web(rng, size))), {"iterations": 2}),
     draws=1,
     specify=iterated,

@@ -571,8 +571,8 @@ rows.sort(key=lambda row: row[1])
 draw.table(rows[:4], ["page", "in-links", "place by in-links", "place by rank"])
 
 # %% [markdown]
-# Counting would have put them further down. They owe their places to *which* pages link to them,
-# and to how few other links those pages have.
+# Counting would have put them lower, though not by much on so orderly a site. They owe the
+# difference to *which* pages link to them, and to how few other links those pages have.
 #
 # Now for the bill. Here is what one click shuffles on this graph, beside the size of the only thing
 # that it changes.

@@ -2,8 +2,8 @@
 # # 15. Joins in Spark
 #
 # Two Spark programs differ by one word, and give the same answer. One of them ships a whole graph
-# across the network again and again, and the other ships it once. Nothing warns you which of the
-# two you have written.
+# across the network again and again, and the other only at the start. Nothing warns you which of
+# the two you have written.
 #
 # The programs are loops around a join, as most graph algorithms are. In this lesson you will learn
 # to read the plan that Spark makes of such a program, to predict it before it runs, and to write
@@ -158,7 +158,8 @@ draw.stages({"map": slow, "mapValues": fast})
 
 # %% [markdown]
 # On the left, each `map` drops the partitioner, and the join after it ends a stage. On the right
-# the joins sit in the middle of a stage: five stages, with two partitions throughout.
+# the joins sit in the middle of a stage: five stages, with two partitions throughout. (`values`
+# drops the partitioner on both sides, and no harm is done, for the next shuffle is one we need.)
 #
 # Co-partitioned says which partitions meet, and not where they are. If the two are also on the same
 # machine they are **co-located**, and the join sends nothing over the network. That is what `cache`
@@ -186,8 +187,9 @@ draw.table(
 )
 
 # %% [markdown]
-# On one machine a shuffle is only a file, and most of the extra time goes on starting the extra
-# tasks. On a cluster it is the bytes that hurt, and this is where they come from.
+# One word costs six times the tasks and nearly three times the bytes. And that is on one machine,
+# where a shuffle is only a file. On a cluster those bytes cross the network. Here they are, stage
+# by stage.
 
 # %%
 draw.curves(
@@ -336,9 +338,12 @@ draw.graphs(
 
 # %%
 named = {page for link in datasets.links() for page in link}
-len(named), len(runs["mapValues"].value)
+unlinked = named - {target for _, target in datasets.links()}
+{"went in": len(named), "without in-links": len(unlinked), "came out": len(runs["mapValues"].value)}
 
 # %% [markdown]
+# Four pages have no in-links, and 46 are missing.
+#
 # A page that nobody links to hears nothing, so `reduceByKey` makes no record for it. In the next
 # round `join`, which is an inner join, finds no score beside that page's links and drops them too.
 # Its targets hear less than they should, and if they hear nothing else they vanish in their turn.
@@ -411,14 +416,15 @@ calls_for_two_actions(cached=False), calls_for_two_actions(cached=True)
 # %%
 deep = status(toy, 3, with_map_values)
 lines_before = len(deep.toDebugString().splitlines())
-deep.localCheckpoint()
+deep.cache().localCheckpoint()
 deep.count()  # a checkpoint is lazy too
 lines_before, len(deep.toDebugString().splitlines())
 
 # %% [markdown]
-# `localCheckpoint` keeps the records on the workers, so a lost machine now loses the job. For a
-# long job, name a folder on reliable storage with `sc.setCheckpointDir`, and call `checkpoint`
-# every ten steps or so.
+# Without the `cache`, PySpark would merge this RDD's last function into the next one, and the
+# checkpoint would never be made. `localCheckpoint` keeps the records on the workers, so a lost
+# machine now loses the job. For a long job, name a folder on reliable storage with
+# `sc.setCheckpointDir`, and call `checkpoint` every ten steps or so.
 #
 # The third surprise is Python's doing. These two steps ought to add 1 and then 100 to zero.
 

@@ -262,7 +262,7 @@ def spark_pagerank_converged(edges, alpha, tolerance):
         if change < tolerance:
             return state.mapValues(lambda value: value[1])
         state = advance(state, lost)
-        state.localCheckpoint()
+        state.cache().localCheckpoint()
 
 
 # %% spark_pagerank_converged wrong right pages-vanish: an inner join
