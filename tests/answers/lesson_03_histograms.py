@@ -239,7 +239,7 @@ def spark_class_sizes(records):
     return records.mapPartitions(set).map(lambda record: (record[1], 1)).reduceByKey(add)
 
 
-# %% spark_class_sizes wrong lawful+cheap partitioning: adds one for each merge
+# %% spark_class_sizes wrong lawful partitioning: adds one for each merge
 def spark_class_sizes(records):
     return records.distinct().map(lambda record: (record[1], 1)).reduceByKey(lambda n, _: n + 1)
 
