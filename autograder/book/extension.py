@@ -12,7 +12,12 @@ from sphinx.writers.html5 import HTML5Translator
 
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (_inline_math, None), (_display_math, None))
+    app.connect("builder-inited", _choose_dark_style, priority=0)
     app.connect("build-finished", _write_page_texts)
+
+
+def _choose_dark_style(app: Sphinx) -> None:
+    app.config.pygments_dark_style = "github-dark"  # no such setting exists until the theme loads
 
 
 def _inline_math(writer: HTML5Translator, node: nodes.math) -> None:
@@ -44,4 +49,9 @@ def _text(node: nodes.Node) -> str:
     inner = "".join(map(_text, node.children))
     if isinstance(node, nodes.section):
         return f'<section id="{node["ids"][0]}">{inner}</section>'
+    if isinstance(node, nodes.definition_list_item):  # a result may lead to one glossary entry
+        term = next(node.findall(nodes.term))
+        return f'<section id="{term["ids"][0]}">{inner}</section>'
+    if isinstance(node, nodes.term):
+        return f"{inner}: "
     return inner if isinstance(node, nodes.Inline) else f"{inner} "

@@ -38,6 +38,7 @@ class BookFolder:
         old = set(listing.read_text(encoding="utf-8").splitlines()) if listing.exists() else set()
         # These may hold solutions, so they go even if the list has been lost.
         old |= {f"{lesson}.html" for lesson in lessons.names()}
+        old |= {draft.name for draft in self.root.glob(f".{'[0-9a-f]' * 32}.tmp")}  # from `save`
         for name in (old & present) - new:
             (self.root / name).unlink()
         # The list is written first, so that it covers a build that is cut short.
