@@ -512,7 +512,7 @@ for left, right in [(tall, transpose(tall)), (transpose(tall), tall)]:
 
 # %% [markdown]
 # **2.** Multiply every row and column number in `A` and `B` by a million, so that the textbook
-# would need $10^{19}$ steps or so. How many more records do your jobs shuffle?
+# would need over $10^{18}$ steps. How many more records do your jobs shuffle?
 #
 # <details><summary>Answer</summary>
 #
