@@ -210,6 +210,8 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # The environment may not be active, and nbgrader and JupyterLab run its programs by name.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    # nbformat loads this optional grammar through jsonschema. It takes seconds, and is never used.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app(prog_name="mrcourse")
     except Problem as problem:

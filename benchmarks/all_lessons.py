@@ -28,7 +28,7 @@ def scores(lesson: str) -> dict[str, float]:
 
 
 def main(names: list[str]) -> None:
-    tasks = {version(one, lessons.source(one).read_bytes()): (one,) for one in names}
+    tasks = {version(one, None, lessons.source(one).read_text("utf-8")): (one,) for one in names}
     wrong = 0
     for key, found in resumed("all_lessons", scores, tasks).items():
         (lesson,) = tasks[key]

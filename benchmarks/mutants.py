@@ -3,13 +3,15 @@
     python benchmarks/mutants.py [LESSON...]
 
 A mutant is caught if it fails the visible or the hidden check, or does not stop. One that passes
-counts against the checks, unless mutants_harmless.toml says why it is still a right answer.
+counts against the checks, unless harmless_mutants/LESSON.toml says why it is still right.
 """
 
+import resource
 import signal
 import sys
 import tempfile
 import tomllib
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
@@ -50,6 +52,7 @@ def fate(sample: Sample) -> str:
     def stop(*_: object) -> None:
         raise NeverStops
 
+    resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
     for timer, alarm, seconds in (
         (signal.ITIMER_PROF, signal.SIGPROF, CPU_SECONDS),
         (signal.ITIMER_REAL, signal.SIGALRM, WALL_SECONDS),
@@ -80,11 +83,14 @@ def main(lessons: list[str]) -> None:
         for exercise, before, solution in solutions(lesson)
         for change, source in [("unchanged", solution), *mutants(solution)]
     ]
-    tasks = {f"{one.exercise} {version(one.lesson, one.cell)}": (one,) for one in every}
+    tasks = {
+        f"{one.exercise} {version(one.lesson, one.exercise, one.cell)}": (one,) for one in every
+    }
     fates = [(tasks[key][0], found) for key, found in resumed("mutants", fate, tasks).items()]
     if broken := [one.exercise for one, f in fates if one.about == "unchanged" and f != "passes"]:
         sys.exit(f"These solutions fail without a mutation: {broken}")
-    harmless = tomllib.loads(Path(__file__).with_name("mutants_harmless.toml").read_text("utf-8"))
+    reviews = Path(__file__).with_name("harmless_mutants").glob("*.toml")
+    harmless = ChainMap(*(tomllib.loads(file.read_text("utf-8")) for file in reviews))
     judged = [(one, f) for one, f in fates if one.about != "unchanged" and f != "does not load"]
     passing = [one for one, found in judged if found == "passes"]
     missed = [one for one in passing if one.about not in harmless.get(one.exercise, {})]

@@ -39,7 +39,8 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
             twin = copy.deepcopy(tree)
             _Replace(list(ast.walk(twin))[number], new).visit(twin)
             before, after = (ast.unparse(one).partition("\n")[0] for one in (node, new))
-            yield f"line {node.lineno}: {before} → {after}", ast.unparse(twin)
+            place = f"line {node.lineno}, column {node.col_offset}"
+            yield f"{place}: {before} → {after}", ast.unparse(twin)
 
 
 def _not_behaviour(node: ast.AST) -> Iterator[ast.AST]:

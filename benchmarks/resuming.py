@@ -1,5 +1,6 @@
 """Long benchmarks keep each result as it comes, and a second run goes on from there."""
 
+import ast
 import hashlib
 import json
 import multiprocessing
@@ -7,6 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,17 @@ STATE = ROOT / "benchmarks" / ".state"
 sys.path.append(str(ROOT))  # for the sample answers in tests/
 
 
-def version(lesson: str, *more: object) -> str:
-    """A result holds for as long as the lesson's exercises, and `more`, stay the same."""
-    exercises = (ROOT / "autograder" / "exercises" / f"lesson_{lesson}.py").read_bytes()
-    return hashlib.sha256(exercises + ascii(more).encode()).hexdigest()[:16]
+@cache
+def _declaration(lesson: str, exercise: str | None) -> str:
+    file = ROOT / "autograder" / "exercises" / f"lesson_{lesson}.py"
+    code = map(ast.unparse, ast.parse(file.read_bytes()).body)
+    ours = f"id={exercise!r}" if exercise else ""
+    return "\n".join(one for one in code if " = Exercise(" not in one or ours in one)
+
+
+def version(lesson: str, exercise: str | None, code: str) -> str:
+    """A result holds while the exercise and `code` stay the same. Delete .state to start anew."""
+    return hashlib.sha256((_declaration(lesson, exercise) + code).encode()).hexdigest()[:16]
 
 
 def resumed(name: str, work: Callable[..., Any], tasks: Mapping[str, tuple]) -> dict[str, Any]:
@@ -30,7 +39,7 @@ def resumed(name: str, work: Callable[..., Any], tasks: Mapping[str, tuple]) -> 
     lines = file.read_text().split("\n")[:-1] if file.exists() else []
     results = dict(map(json.loads, lines))
     spawning = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(os.cpu_count(), spawning) as pool, file.open("a") as log:
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), spawning) as pool, file.open("a") as log:
         running = {pool.submit(work, *tasks[key]): key for key in tasks if key not in results}
         for done in tqdm(as_completed(running), name, len(running), mininterval=5):
             results[running[done]] = done.result()

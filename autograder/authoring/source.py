@@ -29,7 +29,7 @@ def solved(lesson: str) -> NotebookNode:
             if answer:
                 raise Problem(f"{lesson}: an answer cell has no check after it.")
             cells.append(answer := cell)
-        elif checks := cell_code.calls(written.source):
+        elif "check(" in written.source and (checks := cell_code.calls(written.source)):
             if answer is None or cell_code.steps(written.source) != checks[:1]:
                 raise Problem(f"{lesson}: a check is a cell of one line, after its answer's cell.")
             answer["metadata"]["nbgrader"] = _marks(checks[0].exercise, solution=True)

@@ -36,7 +36,7 @@ class Meter:
 
     def __init__(self, pid: int, limits: Limits) -> None:
         self.root, self.limits = psutil.Process(pid), limits
-        self.seconds = self._cpu = self._start = 0.0
+        self.seconds = self._cpu = self._start = self._worked = 0.0
         self._looked = time.monotonic()
 
     def restart(self) -> None:
@@ -52,7 +52,7 @@ class Meter:
             self.look()
 
     def look(self, share: float = 1) -> None:
-        """Raise `Stopped` if time is up, or memory, or more than `share` of the processes."""
+        """Raise `Stopped` if time or memory is used up, or more than `share` of the processes."""
         cpu, memory, threads, tree = 0.0, 0, 0, self.tree()
         for process in tree:
             with suppress(psutil.Error), process.oneshot():
@@ -64,11 +64,19 @@ class Meter:
             raise Stopped("processes", "started too many processes or threads")
         if memory > self.limits.memory_mb * MB:
             raise Stopped("memory", f"used too much memory ({memory // MB:,} MB)")
-        now, worked = time.monotonic(), max(0, cpu - self._cpu)
-        passed = min(now - self._looked, 2 * INTERVAL)  # the grader itself may have been held up
-        asleep = worked < passed and not any(map(_wants_to_run, tree))
-        self.seconds += passed if asleep else worked
-        self._cpu, self._looked = cpu, now
+        self._worked, self._cpu = max(0, cpu - self._cpu), cpu
+        self._looked = time.monotonic()
+        self._charge(self._worked)
+
+    def look_after_waiting(self, messenger: int) -> None:
+        """An interval has passed without a reply. `messenger` is the thread that carries one."""
+        self.look()
+        if self._worked < INTERVAL and not any(map(_wants_to_run, self.tree())):
+            held_up = _runnable(Path(f"/proc/self/task/{messenger}/stat"))
+            self._charge(0 if held_up else INTERVAL - self._worked)
+
+    def _charge(self, seconds: float) -> None:
+        self.seconds += seconds
         if self.seconds - self._start > self.limits.seconds:
             raise Stopped("time", f"ran for over {self.limits.seconds:g} seconds")
 
@@ -78,7 +86,11 @@ def _wants_to_run(process: psutil.Process) -> bool:
         if process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
             return True
         # Only Linux tells the state of each thread, and a JVM's first thread always sleeps.
-        for thread in Path(f"/proc/{process.pid}/task").glob("*/stat"):
-            if thread.read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
-                return True
+        return any(map(_runnable, Path(f"/proc/{process.pid}/task").glob("*/stat")))
+    return False
+
+
+def _runnable(thread: Path) -> bool:
+    with suppress(OSError):
+        return thread.read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D")
     return False

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from base64 import b64encode
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -52,6 +53,7 @@ class Session:
             own = {"PIP_TARGET": scratch, "TMPDIR": scratch, "IPYTHONDIR": scratch}
             folder, environment = folder or Path(scratch), os.environ | sandbox.ENVIRONMENT | own
         self._pipe = self._exits.enter_context(ThreadPoolExecutor(1))
+        self._messenger = self._pipe.submit(threading.get_native_id).result()
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, cwd=folder
@@ -72,6 +74,7 @@ class Session:
             lines = self._process.stderr.read().decode(errors="replace").splitlines()
             said = lines[-1] if lines else f"it {stopped}"
             raise sandbox.did_not_start(said) if limits.sandbox else Problem(said) from None
+        self.meter.look()
         self.meter.limits = limits
 
     def put(self, files: Mapping[str, bytes]) -> None:
@@ -98,7 +101,7 @@ class Session:
     def _exchange(self, request: bytes) -> dict[str, Any]:
         coming = self._pipe.submit(self._send, request)
         while not wait([coming], INTERVAL).done:
-            self.meter.look()
+            self.meter.look_after_waiting(self._messenger)
         line = coming.result()
         self._received += len(line)
         if len(line) == MOST_REPLY or self._received > MOST_REPLIES:

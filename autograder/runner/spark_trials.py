@@ -1,7 +1,7 @@
 """Trials on Spark: a function of RDDs, on a chosen partitioning, with its cost read from Spark."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from autograder.runner.protocol import Outcome, Trial
 from course_lib import spark
 from course_lib.emit import snapshot
 from course_lib.errors import JobError, Slip, is_own
-from course_lib.stages import measure
+from course_lib.stages import Stage, measure
 
 
 def run_spark(answer: Any, trial: Trial, outcome: Outcome) -> None:
@@ -42,12 +42,10 @@ def run_spark(answer: Any, trial: Trial, outcome: Outcome) -> None:
         costs.update(partitions=len(outcome.parts), partitioned=returned.partitioner is not None)
 
     try:
-        measured = measure(action)
+        measured = measure(action, detail=False)
     except Exception as error:
         raise _from_worker(error) or error from None
     stages = measured.stages
-    reads = [s for s in stages if s.shuffle_read_bytes]
-    busiest = max(reads, key=lambda stage: stage.shuffle_read_bytes, default=None)
     costs.update(
         spark_jobs=measured.jobs,
         stages=len(stages),
@@ -55,10 +53,17 @@ def run_spark(answer: Any, trial: Trial, outcome: Outcome) -> None:
         tasks=measured.tasks,
         most_tasks=max((stage.tasks for stage in stages), default=0),
         shuffle_bytes=measured.shuffle_bytes,
-        busiest_share=busiest.largest_task_read_bytes / busiest.shuffle_read_bytes
-        if busiest
-        else 0,
+        busiest_share=_busiest_share(stages),
     )
+
+
+def _busiest_share(stages: Sequence[Stage]) -> float:
+    """One task's share of the largest shuffle, or of the input, as after `coalesce(1)`."""
+    readers = max((stage.tasks for stage in stages if not stage.parents), default=1)
+    largest = max(stages, key=lambda stage: stage.shuffle_read_bytes, default=None)
+    if largest is None or not largest.shuffle_read_bytes:
+        return 1 / readers
+    return max(largest.largest_task_read_bytes / largest.shuffle_read_bytes, float(readers == 1))
 
 
 def _partitioned(context: Any, records: list[Any], trial: Trial) -> Any:

@@ -171,6 +171,11 @@ def spark_word_count(lines):
     return lines.flatMap(words).map(lambda word: (word, 1)).reduceByKey(lambda n, _: n + 1)
 
 
+# %% spark_word_count wrong cheap over:busiest_share: counts everything in one task
+def spark_word_count(lines):
+    return lines.flatMap(words).coalesce(1).mapPartitions(lambda found: Counter(found).items())
+
+
 # %% spark_word_count wrong right form: returns a list
 def spark_word_count(lines):
     return lines.flatMap(words).map(lambda word: (word, 1)).reduceByKey(add).collect()

@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -99,6 +100,14 @@ def test_waiting_for_a_processor_is_not_counted():
     finally:
         rival.kill()
         rival.wait()
+
+
+def test_waiting_for_the_judge_is_not_counted():
+    with Session(Limits(seconds=0.5)) as session:
+        session.begin()
+        for _ in range(5):
+            time.sleep(0.3)
+            assert value(session, "1") == "1"
 
 
 def test_problem_names_the_fix(monkeypatch):
