@@ -104,7 +104,12 @@ def _stages(
     results = {max(job) for job in jobs if job}
     makers: dict[int, int] = {}  # the stage that ends in each RDD
     for number in sorted({stage for job in jobs for stage in job}):
-        data = store.lastStageAttempt(number)
+        try:
+            data = store.lastStageAttempt(number)
+        except Exception as error:
+            if "NoSuchElementException" not in str(error):
+                raise
+            continue  # Spark remembers 1,000 stages, and forgets the skipped ones first
         if not data.numCompleteTasks():
             continue
         name, read, written = data.name(), data.shuffleReadBytes(), data.shuffleWriteBytes()

@@ -144,3 +144,21 @@ def test_slips_name_their_fix():
         draw.stages(ones())
     with pytest.raises(ValueError, match="detail=False"):
         draw.stages(measure(ones(2), detail=False))
+
+
+def test_a_skipped_stage_that_spark_has_forgotten_is_left_out():
+    counts = ones().reduceByKey(add)
+    counts.collect()
+    context = spark().sparkContext
+    store = context._jsc.sc().statusStore()
+
+    def collect_and_forget():
+        counts.collect()
+        context._jsc.sc().listenerBus().waitUntilEmpty()
+        skipped = store.job(store.jobsList(None).head().jobId()).stageIds().mkString(" ")
+        key = context._gateway.new_array(context._jvm.int, 2)
+        key[0] = min(map(int, skipped.split()))
+        store.store().delete(wrapper, key)
+
+    wrapper = context._jvm.java.lang.Class.forName("org.apache.spark.status.StageDataWrapper")
+    assert len(measure(collect_and_forget).stages) == 1
