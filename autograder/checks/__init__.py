@@ -3,6 +3,7 @@
 from autograder.checks.budgets import balanced, off_the_driver, per_task
 from autograder.checks.compare import close, difference, like, ordered, unordered
 from autograder.checks.exercise import Budget, Case, Difference, Exercise, Law, Mistake
+from autograder.checks.laws import counter_law
 from autograder.runner.protocol import Outcome
 from course_lib.schedule import Schedule
 
@@ -17,6 +18,7 @@ __all__ = [
     "Schedule",
     "balanced",
     "close",
+    "counter_law",
     "difference",
     "like",
     "off_the_driver",

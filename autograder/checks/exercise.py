@@ -37,6 +37,7 @@ class Law:
     holds: Callable[[Case, Outcome], bool]
     advice: str
     part: Part = "lawful"
+    note: Callable[[Case, Outcome], str] | None = None  # the evidence, if the output shows none
 
 
 @dataclass(frozen=True)

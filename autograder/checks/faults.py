@@ -44,7 +44,8 @@ def fault_in(
         return Fault("output", found.kind, "the output is wrong", found.text)
     for law in (*exercise.laws, _SAME_KEYS):
         if law.part == part and not guarded(lambda: law.holds(case, outcome), False):  # noqa: B023
-            return Fault(law.name, law.name, law.headline, advice=law.advice)
+            detail = law.note(case, outcome) if law.note else ""
+            return Fault(law.name, law.name, law.headline, detail, law.advice)
     for budget in exercise.budgets if part == "cheap" else ():
         if spent(budget, case, outcome) > budget.limit(case, schedule):
             name, detail = f"over:{budget.measure}", spending(budget, case, schedule, outcome)

@@ -8,10 +8,9 @@ from autograder.checks import (
     Budget,
     Case,
     Exercise,
-    Law,
     Mistake,
-    Outcome,
     balanced,
+    counter_law,
     like,
     off_the_driver,
     per_task,
@@ -119,11 +118,6 @@ def jumbled(rng: Random, size: int) -> Case:
     return Case([(n, " ".join(word() for _ in range(rng.randint(0, 4)))) for n in range(size)])
 
 
-def blank_lines_counted(case: Case, outcome: Outcome) -> bool:
-    blank = sum(not words(text) for _, text in case.records)
-    return outcome.counters.get("blank_lines", 0) == blank
-
-
 anagrams = Exercise(
     id="anagrams",
     takes="(line number, text)",
@@ -137,10 +131,10 @@ anagrams = Exercise(
     generate=jumbled,
     specify=families,
     laws=[
-        Law(
+        counter_law(
             "blank-counter",
-            "the counter blank_lines is wrong",
-            blank_lines_counted,
+            "blank_lines",
+            lambda records: sum(not words(text) for _, text in records),
             "It must end as the number of lines that hold no word. A line of punctuation has none.",
         )
     ],
@@ -165,7 +159,7 @@ spark_word_count = Exercise(
     costly=lambda rng, size: texts(prose(rng, size)),
     costly_size=4000,
     budgets=[
-        off_the_driver(),
+        off_the_driver(lambda case: 100),  # room for the keys that a final sort samples
         Budget(
             "shuffle_bytes",
             lambda case, schedule: 100 * per_task(case, schedule, words),

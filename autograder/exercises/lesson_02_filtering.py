@@ -6,7 +6,16 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from autograder.checks import Budget, Case, Exercise, Law, Mistake, Outcome, like, off_the_driver
+from autograder.checks import (
+    Budget,
+    Case,
+    Exercise,
+    Mistake,
+    Outcome,
+    counter_law,
+    like,
+    off_the_driver,
+)
 from autograder.checks.exercise import Part
 from autograder.exercises.inputs import lines
 from course_lib import stable_hash, words
@@ -46,11 +55,6 @@ def delayed(records: Flights, least: int = 60) -> list[tuple[int, tuple[str, str
     ]
 
 
-def cancellations_counted(case: Case, outcome: Outcome) -> bool:
-    cancelled = sum(flight["dep_delay"] is None for _, flight in case.records)
-    return outcome.counters.get("cancelled", 0) == cancelled
-
-
 long_delays = Exercise(
     id="long_delays",
     takes="(row number, flight)",
@@ -66,10 +70,10 @@ long_delays = Exercise(
     generate=some_departures,
     specify=delayed,
     laws=[
-        Law(
+        counter_law(
             "cancelled-counter",
-            "the counter cancelled is wrong",
-            cancellations_counted,
+            "cancelled",
+            lambda records: sum(flight["dep_delay"] is None for _, flight in records),
             "It must end as the number of flights whose dep_delay is None. "
             "A delay of 0 is a flight that left on time.",
         )

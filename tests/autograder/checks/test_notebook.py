@@ -17,6 +17,11 @@ def total(key, values):
     yield key, sum(values)
 
 
+def forgets_to_count(number, flight):
+    if (flight["dep_delay"] or 0) >= 60:
+        yield number, (flight["carrier"], flight["dest"], flight["dep_delay"])
+
+
 RIGHT = Job(ones, total)
 COUNTS_VALUES = Job(ones, lambda key, values: [(key, len(list(values)))], combiner=total)
 
@@ -44,6 +49,11 @@ def test_parts_are_separate_and_need_the_first():
     assert "output is wrong" in failure(Job(lambda *_: [], total), part="cheap")
     with pytest.raises(ValueError, match="Its parts are: right, lawful, cheap"):
         check("word_count", RIGHT, part="fast")
+
+
+def test_wrong_counter_is_shown_beside_the_right_count():
+    with pytest.raises(AssertionError, match="cancelled is 0, not 1"):
+        check("long_delays", Job(forgets_to_count), part="lawful")
 
 
 def test_unanswered_shows_an_example():
