@@ -27,8 +27,8 @@ def lab(arguments: list[str]) -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # the kernel must be this environment's
     from jupyterlab.labapp import LabApp
 
-    LabApp.default_url.default_value = f"/lab/tree/{work_folder.START}"
     ours = [
+        f"--LabApp.default_url=/lab/tree/{work_folder.START}",
         "--ServerApp.allow_root=True",  # as in a container; the server still asks for its token
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
