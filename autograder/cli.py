@@ -1,5 +1,6 @@
 """The `mrcourse` command. Each command imports what it needs, so that the others start quickly."""
 
+import logging
 import os
 import sys
 import sysconfig
@@ -202,6 +203,8 @@ def build(
 def _course() -> "Course":
     from autograder.course.folder import Course
 
+    # nbgrader logs a traceback here for each database error, and then raises it as well.
+    logging.getLogger("tornado.application").disabled = True
     return Course.open(Path.cwd())
 
 

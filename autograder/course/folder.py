@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Gradebook, InvalidEntry, MissingEntry
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.exc import DatabaseError
 from traitlets import TraitError
@@ -121,9 +121,9 @@ class Course:
             lock.acquire()
         try:
             yield
-        except DatabaseError as error:
+        except (DatabaseError, InvalidEntry) as error:
             raise Problem(
-                f"The gradebook cannot be used: {error.orig}. What it held is unchanged, "
+                f"The gradebook cannot be used: {error.args[0]}. What it held is unchanged, "
                 "and the command goes on from there when you run it again."
             ) from None
         finally:

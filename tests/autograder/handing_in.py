@@ -3,8 +3,10 @@
 import copy
 import csv
 import json
+import os
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 
@@ -17,6 +19,9 @@ LESSON = "01_word_count"
 def command(program, *arguments, cwd, ok=True, **options):
     module = {"mrcourse": "autograder"}.get(program, program)
     line = [sys.executable, "-P", "-m", module, *map(str, arguments)]
+    if program == "nbgrader":  # it needs its environment to be active
+        path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+        options["env"] = os.environ | {"PATH": path}
     done = subprocess.run(line, cwd=cwd, capture_output=True, text=True, **options)
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     return done.stdout + done.stderr

@@ -8,12 +8,11 @@ WRONG = """def emit(_, line):
 line_lengths = Job(emit, lambda length, ones: [(length, sum(ones))])"""
 
 
-def cell_with(page, text):
-    """JupyterLab draws only the cells near the screen, so walk down until this one is there."""
-    found = page.locator(".jp-NotebookPanel:visible .jp-CodeCell", has_text=text).first
+def cell_with(page, text, tab=-1):
+    found = page.locator(".jp-NotebookPanel").nth(tab).locator(".jp-CodeCell", has_text=text).first
     page.mouse.move(700, 500)
-    for _ in range(200):
-        if found.is_visible():
+    for _ in range(200):  # JupyterLab draws only the cells near the screen
+        if found.count():
             break
         page.mouse.wheel(0, 400)
         page.wait_for_timeout(150)
@@ -54,6 +53,6 @@ def test_from_the_start_page_to_a_failure_a_pass_and_progress(page, jupyter, tmp
         ):
             page.keyboard.press("Control+s")
         page.get_by_role("tab", name="00_start.ipynb").click()
-        progress = cell_with(page, "progress()")
+        progress = cell_with(page, "progress()", tab=0)
         run(page, progress)
         expect(progress).to_contain_text("1 / 15")
