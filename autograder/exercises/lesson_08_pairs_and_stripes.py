@@ -12,6 +12,7 @@ from autograder.checks import (
     Case,
     Exercise,
     Mistake,
+    Outcome,
     Schedule,
     balanced,
     like,
@@ -175,6 +176,17 @@ stripes = Exercise(
     points={"right": 2, "lawful": 1, "cheap": 1},
 )
 
+
+def sliced_from_the_end(records: Lines, width: int) -> Stripes:
+    sentences = [words(text) for _, text in records]
+    near = (
+        (a, found[i - width : i] + found[i + 1 : i + 1 + width])
+        for found in sentences
+        for i, a in enumerate(found)
+    )
+    return rows(tally((a, b) for a, others in near for b in others))
+
+
 window_stripes = Exercise(
     id="window_stripes",
     takes="(line number, sentence)",
@@ -194,6 +206,12 @@ window_stripes = Exercise(
             "the window is one word too narrow",
             like(lambda records, width: rows(pair_counts(records, width - 1))),
             "Words that are exactly `width` apart are neighbours.",
+        ),
+        Mistake(
+            "negative-start",
+            "words near the start of a sentence lose their neighbours on the left",
+            like(sliced_from_the_end),
+            "Where does the window begin for such a word, and how does Python read that index?",
         ),
     ],
     costly=lambda rng, size: talk(rng, size, width=2),
@@ -262,6 +280,14 @@ def companions(records: list[str], k: int) -> dict[str, list[tuple[str, int]]]:
     return {a: sorted(row.items(), key=lambda c: (-c[1], c[0]))[:k] for a, row in found.items()}
 
 
+def only_ties_differ(case: Case, outcome: Outcome) -> bool:
+    counts = pair_counts(list(enumerate(case.records)))
+    expected = companions(case.records, **case.params)
+    found = {a: [n for b, n in best if counts[a, b] == n] for a, best in outcome.output}
+    right = {a: [n for _, n in best] for a, best in expected.items()}
+    return found == right and len(outcome.output) == len(right)
+
+
 def bare(records: Lines, k: int) -> Case:
     return Case([text for _, text in records], {"k": k})
 
@@ -270,7 +296,7 @@ spark_companions = Exercise(
     id="spark_companions",
     form="spark",
     takes="an RDD of sentences, and k",
-    gives="an RDD of (a, list of its k commonest (b, count)), with ties in alphabetical order",
+    gives="an RDD of (a, list of its k commonest (b, count)), with equal counts in order of b",
     example=bare(EXAMPLE, 2),
     edge_cases=[
         bare([], 1),
@@ -278,6 +304,14 @@ spark_companions = Exercise(
     ],
     generate=lambda rng, size: bare(lines(rng, size), rng.randint(1, 4)),
     specify=companions,
+    mistakes=[
+        Mistake(
+            "ties",
+            "the counts are right, but equal ones are in the wrong order",
+            only_ties_differ,
+            "When two neighbours have the same count, what decides between them in your code?",
+        )
+    ],
     costly=lambda rng, size: bare(talk(rng, size).records, 3),
     costly_size=800,
     budgets=[

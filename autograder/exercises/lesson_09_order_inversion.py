@@ -21,9 +21,8 @@ from autograder.exercises.lesson_08_pairs_and_stripes import (
     rows,
     talk,
 )
-from autograder.runner.plain import items_in
+from autograder.exercises.traced_costs import finished_on_driver, heaviest_share, largest_burst
 from course_lib import words
-from course_lib.trace import ReduceTrace
 
 Numbers = list[tuple[str, float]]
 
@@ -73,27 +72,13 @@ MARGINAL_LATE = Mistake(
 )
 
 
-def largest_burst(task: ReduceTrace) -> int:
-    """The most items emitted between two keys: the least that the reducer must have held."""
-    # A reducer that returns a list emits it all at the end, so its timing shows nothing.
-    # That it was sent more keys than it has results shows that the totals came on their own.
-    if set(task.read_before) == {len(task.groups)} and len(task.groups) > len(task.emitted):
-        return 0
-    bursts: Counter[int] = Counter()
-    for pair, read in zip(task.emitted, task.read_before, strict=True):
-        bursts[read] += items_in(pair)
-    return max(bursts.values(), default=0)
-
-
 STREAMING = Budget(
     "items_emitted_at_once",
     lambda case, schedule: 20,
     "between one key and the next, a reducer emits at most 20 items",
     "The reducer gathers a whole row before it emits any of it. "
     "What would it have to know beforehand, to deal with each cell as it comes?",
-    read=lambda case, outcome: max(
-        largest_burst(task) for trace in outcome.traces for task in trace.reduces
-    ),
+    read=largest_burst,
     shrinks=False,
 )
 
@@ -223,11 +208,6 @@ def filtered_first(records: Lines, least: int) -> dict[Cell, float]:
     return information({cell: n for cell, n in pair_counts(records).items() if n >= least}, least)
 
 
-def heaviest_share(case: Case, outcome: Outcome) -> float:
-    """A small job that only adds up one total may well send it all to one reducer."""
-    return max(job["busiest_share"] for job in outcome.jobs if job["shuffle_records"] > 50)
-
-
 pmi = Exercise(
     id="pmi",
     form="driver",
@@ -266,6 +246,12 @@ pmi = Exercise(
         STREAMING,
         at_most_jobs(3, "at most three jobs"),
         replace(balanced(), read=heaviest_share),
+        replace(
+            off_the_driver(),
+            read=finished_on_driver,
+            advice="The driver works out every cell, and real tables do not fit on it. "
+            "What would a task have to know, to finish a cell itself?",
+        ),
     ],
     hints=[
         "One inversion brings each cell its row's total. Emit both numbers, and do not divide yet.",

@@ -64,10 +64,10 @@ scaling = {"measured": busiest(worst), "hoped for": {n: len(january) / n for n i
 draw.curves(scaling, logx=True, logy=True, xlabel="machines", ylabel="records at busiest reducer")
 
 # %% [markdown]
-# With 32 times the machines, the load has not even fallen to a sixth. All of an airline's flights
-# must travel to one machine, and no purchase of hardware changes that. Tasks that have to agree
-# have to communicate, and communication is the part that does not scale. So we had better
-# communicate less.
+# We bought 32 times the machines, and the busiest one still has more than a sixth of the work. All
+# of an airline's flights must travel to one machine, and no purchase of hardware changes that.
+# Tasks that have to agree have to communicate, and communication is the part that does not scale.
+# So we had better communicate less.
 #
 # ## The combiner
 #
@@ -91,19 +91,24 @@ draw.curves(scaling, logx=True, logy=True, xlabel="machines", ylabel="records at
 # The new curve climbs a little, as each further task adds a record for each airline, but it stays
 # far below the old one.
 #
-# There is a condition. A combiner is an offer, which the cluster is free to decline. Hadoop runs it
-# when a task's buffer happens to fill, and perhaps again when it merges those buffers. So it may
-# run **never, once or many times**, on **any part** of a key's values, its own earlier output among
-# them. The answer must be the same in every case. It follows that a combiner leaves the key alone,
-# emits values of the same type as the mapper's, and merges them in a way to which order and
-# grouping make no difference: in the words of algebra, a commutative and associative one.
+# There is a condition. A combiner is an offer, which the cluster is free to decline. Hadoop runs
+# it when a task's buffer happens to fill, and perhaps again when it merges those buffers. So it
+# may run **never, once or many times**, on **any part** of a key's values, its own earlier output
+# among them. The answer must be the same in every case.
+#
+# Three rules follow. A combiner leaves the key alone. It emits values of the same type as the
+# mapper's, since whatever comes next may be given either. And it merges them in such a way that
+# neither their order nor their grouping matters: in the words of algebra, the merge is
+# *commutative* and *associative*. A maximum passes, because the worst of 5, 40 and 9 is 40
+# whichever two you compare first.
 #
 # ### Exercise 1: `busy_routes`
 #
-# Write a function that takes a number `least`, 1 or more, and returns a job. The job's input is
-# `(row number, flight)`, where a flight is a dict with `"origin"` and `"dest"`. Its output is
-# `((origin, dest), number of flights)` for each route with at least `least` flights. With
-# `least=2`, flights from JFK to LAX, LGA to ORD and JFK to LAX give only `(("JFK", "LAX"), 2)`.
+# Which routes are flown often? Write a function that takes a number `least`, 1 or more, and
+# returns a job. The job's input is `(row number, flight)`, where a flight is a dict with
+# `"origin"` and `"dest"`. Its output is `((origin, dest), number of flights)` for each route with
+# at least `least` flights. With `least=2`, flights from JFK to LAX, LGA to ORD and JFK to LAX give
+# only `(("JFK", "LAX"), 2)`.
 #
 # *Budget:* one shuffled record for each distinct route of each map task. Here and in every exercise
 # of this lesson, no reducer may get more than 75% of the shuffle.
@@ -186,14 +191,16 @@ delay_range = Job(start_span, finish_span, combiner=merge_spans)
 {passes: dict(run(delay_range, morning, maps=2, combiner_passes=passes)) for passes in (0, 1, 2)}
 
 # %% [markdown]
-# It is tempting to let the mapper emit plain numbers, and have the combiner make the first summary.
-# But then the reducer gets numbers if the combiner is skipped, and tuples if it is not.
+# It is tempting to let the mapper emit plain numbers, and have the combiner make the first
+# summary. But then the reducer gets numbers if the combiner is skipped, and tuples if it is not.
+# Test a design by imagining the combiner deleted: the job must still be right, only slower.
 #
 # ### Exercise 2: `mean_by_key`
 #
-# Write a job with a combiner, from `(key, number)` to `(key, mean of its numbers)`. The records
-# `("a", 0)`, `("a", 0)`, `("a", 3)` and `("b", 5)` give `("a", 1.0)` and `("b", 5.0)`. It is
-# instructive to try the reducer as the combiner first, and to read what the checks say.
+# One terrible day says little about an airline, so let us turn to its average. Write a job with a
+# combiner, from `(key, number)` to `(key, mean of its numbers)`. The records `("a", 0)`,
+# `("a", 0)`, `("a", 3)` and `("b", 5)` give `("a", 1.0)` and `("b", 5.0)`. It is instructive to
+# try the reducer as the combiner first, and to read what the checks say.
 #
 # *Budget:* the shuffle carries at most 10 items for each distinct key of each map task. An item is
 # a single number or string, wherever it is: `("AA", (5, 40))` has three.
@@ -254,8 +261,9 @@ draw.table(
 
 # %% [markdown]
 # State has two prices. The first is that a mapper with a memory can come to depend on the order of
-# its input. This one finds the last day in January on which each airline flew, and saves itself a
-# comparison. We run it on the same flights twice, forwards and backwards.
+# its input. This one looks for the last day in January on which each airline flew. Its author
+# thought that the last record read must be the latest, and so left out the comparison. We run it
+# on the same flights twice, forwards and backwards.
 
 
 # %%
@@ -274,20 +282,25 @@ last_day = Job(last_seen, keep_worst)
 # It passes every test on a file that happens to be sorted by date, and fails on the day when the
 # file is not.
 #
-# The second price is memory. The dict has an entry for each distinct key. Sixteen airlines fit, but
-# the words or the addresses of the web do not, and now it is you and not the framework who must see
-# to that. The way out is that a mapper may emit a partial result whenever it likes: the reducer
-# will merge it with the others.
+# The second price is memory. The dict has an entry for each distinct key. Sixteen airlines fit,
+# but the words or the addresses of the web do not, and the framework cannot move your dict to disk
+# as it does its own buffers. Fortunately, a mapper need not wait for the end. It may emit a
+# partial result whenever it likes, and the reducer will merge that with the others. Emptying a
+# buffer in this way is called **flushing** it.
 #
 # ### Exercise 3: `buffered_sum`
 #
 # Write a function that takes a `capacity`, 1 or more, and returns a job from `(key, number)` to
-# `(key, sum of its numbers)`. The records `("a", 1)`, `("a", 2)`, `("b", 5)`, `("c", 1)` and
-# `("a", 4)` give `a` 7, `b` 5 and `c` 1, whatever the capacity.
+# `(key, sum of its numbers)`. The job combines inside the mapper, but keeps subtotals for no more
+# than `capacity` keys. The records `("a", 1)`, `("a", 2)`, `("b", 5)`, `("c", 1)` and `("a", 4)`
+# give `a` 7, `b` 5 and `c` 1, whatever the capacity.
 #
-# *Law:* the mapper emits under the keys that it reads, and whenever it asks for the next record, at
-# most `capacity` keys have been read and not yet emitted. What to emit when the buffer is full is
-# your choice. *Budget:* a task with fewer than `capacity` distinct keys emits each of them once.
+# *Law:* the check cannot see your dict, so it watches what goes into the mapper and what comes
+# out, which must be under the same keys. Whenever the mapper asks for its next record, at most
+# `capacity` keys may be waiting: read, and not emitted since. To make room, you may emit one key
+# or all of them.
+#
+# *Budget:* a task with fewer than `capacity` distinct keys emits each of them only once.
 
 
 # %%
@@ -350,12 +363,14 @@ draw.curves(
 #
 # The schoolbook shortcut, the mean of the squares less the square of the mean, merges easily. But
 # some of the inputs are like timestamps, near $10^9$ and close together, and in floating point the
-# shortcut loses every digit of their variance. A safer fact is that two groups whose means differ
-# by $d$ have, taken together,
+# shortcut loses every digit of their variance. Here is a safer way to merge. If one group has
+# $n_1$ numbers and the sum $S_1$, another has $n_2$ and $S_2$, and their means differ by $d$, then
+# the two together have
 #
 # $$S = S_1 + S_2 + d^2 \, \frac{n_1 n_2}{n_1 + n_2}.$$
 #
 # Your result may be off by $10^{-5}$, or by that fraction of the variance if that is more.
+#
 # *Budget:* as for the mean, 10 shuffled items for each distinct key of each map task.
 
 
@@ -412,8 +427,9 @@ draw.bars(
 )
 
 # %% [markdown]
-# The last function is called only when a key occurs in two partitions, so a test on one partition
-# tells you nothing about it.
+# Each partition sends an airline's destinations once, and not once for every flight. Take care
+# over the third argument, here `set.union`. Spark needs it only when a key has two summaries, so a
+# small test on one partition tells you nothing about it.
 #
 # ### Exercise 5: `spark_mean_by_key`
 #

@@ -74,8 +74,9 @@ draw.matrix(
 #
 # Now for words, where "near" means "in the same sentence". The input is `(line number, sentence)`,
 # to be split by `words`. The output is `((a, b), count)`, counting every ordered pair of different
-# *positions* in a sentence. So a word can be its own neighbour, if it occurs twice. The sentence
-# `"A cat, a hat"` has twelve such pairs:
+# *positions* in a sentence. We call $b$ a *neighbour* of $a$. A word can be its own neighbour, but
+# only if it occurs twice. The sentence `"A cat, a hat"` has four positions, each with three
+# neighbours, which makes twelve pairs:
 #
 # | | a | cat | hat |
 # |---|---|---|---|
@@ -178,8 +179,9 @@ draw.flow(run(letter_stripes, fruit, maps=2, reducers=2))
 # the three rows of the table above, one of which is `("cat", {"a": 2, "hat": 1})`. A stripe holds
 # no zeros, and the output has no empty stripes: `"Hello!"` gives nothing.
 #
-# *Budget:* for each map task, two shuffled records for each distinct word, and four shuffled items
-# (single strings or numbers) for each distinct pair.
+# *Budget:* a map task may shuffle two records for each distinct word that it meets, and four items
+# (single strings or numbers) for each distinct pair. That leaves room to spare, provided that the
+# combiner really adds stripes up.
 
 
 # %%
@@ -309,7 +311,8 @@ draw.bars(
 # many machines there are.
 #
 # We need not choose between a cell and a whole row. Cut the columns into **bands**, and let a
-# record be one band of one row. With one band this is stripes, and with very many it is pairs.
+# record be one band of one row. A hash of the column's word will do the cutting, as it needs no
+# list of the vocabulary. With one band this is stripes, and with very many it is pairs.
 #
 # ### Exercise 4: `banded_stripes` (stretch)
 #
@@ -348,7 +351,8 @@ def banded_stripes(bands: int) -> Job:
 check("banded_stripes", banded_stripes)
 
 # %% [markdown]
-# The number of bands is a dial that trades memory for records.
+# The number of bands is a dial that trades memory for records. Turn it up, and the longest stripe
+# shrinks while the shuffle grows towards that of pairs.
 
 # %%
 needs(banded_stripes=banded_stripes)
@@ -399,9 +403,9 @@ draw.stages({"pairs": measure(from_pairs), "stripes": measure(from_stripes)})
 #
 # Write a function that takes an RDD of sentences (strings, without numbers) and `k`, 1 or more. It
 # returns an RDD of `(a, list of (b, count))`, with the `k` commonest neighbours of `a`, or all of
-# them if there are fewer. Count by sentence, as in exercise 2. The largest count comes first, equal
-# counts are in Python's order of the words, and a word with no neighbours is left out. With `k=2`,
-# the sentences `"A cat, a hat"` and `"cat nap"` give, among others,
+# them if there are fewer. Count by sentence, as in exercise 2. The largest count comes first, and
+# of two words with equal counts, the one that `sorted` would put first. A word with no neighbours
+# is left out. With `k=2`, the sentences `"A cat, a hat"` and `"cat nap"` give, among others,
 # `("cat", [("a", 2), ("hat", 1)])` and `("nap", [("cat", 1)])`.
 #
 # *Budget:* one shuffle, of at most 40 bytes for each distinct pair of each partition, and the data

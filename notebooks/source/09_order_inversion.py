@@ -116,10 +116,10 @@ dict(run(Job(emit_cell, divide_as_we_go), six, reducers=1))
 #
 # ## Send the total ahead
 #
-# The *reducer* cannot know the total in time, but the mappers, between them, know it already. Let
-# each departure be counted twice: under its own cell, and under a special key `(airport, None)`
-# that stands for the whole row. Adding up that key's values gives the marginal, with no need to see
-# any cell.
+# The *reducer* cannot know the total in time, but the mappers, between them, have seen all that
+# goes into it. Let each departure be counted twice: under its own cell, and under a special key
+# `(airport, None)` that stands for the whole row. Adding up that key's values gives the marginal,
+# with no need to see any cell.
 
 
 # %%
@@ -206,8 +206,9 @@ draw.matrix(
 # `(("cat", "a"), 0.5)` and `(("nap", "cat"), 1.0)`. Every row sums to 1, with any number of
 # reducers, and no marginal appears in the output.
 #
-# *Budget:* a reducer never holds a row. The check watches for this: between reading one key and
-# the next, a reducer may emit at most 20 items (single strings or numbers), which is a few cells.
+# *Budget:* a reducer never holds a row. One that did would give itself away by emitting the row in
+# a burst, so between reading one key and the next, a reducer may emit at most 20 items (single
+# strings or numbers). That is a few cells. A combiner is welcome, but not required.
 
 
 # %%
@@ -320,24 +321,32 @@ draw.curves(
 # $$\mathrm{PMI}(a, b) = \log_2 \frac{f(b \mid a)}{n(b) / N}
 # = \log_2 \frac{n(a, b) \, N}{n(a) \, n(b)},$$
 #
-# where $N$ is the number of all pairs. It is 0 for words that meet by chance, and goes up by 1 for
-# each doubling. Now a cell needs three totals: its row's, its column's and the whole table's. One
-# shuffle can bring together rows or columns, but not both.
+# where $N$ is the number of all pairs, and $n(b)$ is the total of column $b$. (Each pair is
+# counted in both orders, so that is also the total of row $b$.) PMI is 0 for words that meet only
+# as often as chance would have it, and goes up by 1 for each doubling.
+#
+# Now a cell needs three totals: its row's, its column's and the whole table's. One shuffle can
+# bring together rows or columns, but not both, so this takes more than one job. The grand total is
+# a single number, which the driver can carry from one job to the next.
 #
 # ### Exercise 4: `pmi` (stretch)
 #
 # Write a function that takes a list of `(line number, sentence)` and a number `least`, 1 or more,
 # and runs jobs on them. It returns what its last call of `run` returned, which holds
 # `((a, b), PMI)` for the pairs with $n(a, b) \ge$ `least`. Rarer pairs still count in all the
-# totals. Between jobs, your function may read counters, and build the next job from them. (A
-# counter to which nothing was added is absent from `result.counters`.)
+# totals.
+#
+# One job's result can be the next one's input. A task can also add to a counter with
+# `count(name, n)`, and your function can read it from `result.counters` before it builds the next
+# job. (The input may have no pairs at all, and a counter that was never touched is absent.)
 #
 # The sentences `"New York"`, `"new york"`, `"new car"` and `"the car"` have $N = 8$. With `least=2`
 # they give `("new", "york")` and `("york", "new")`, both with $\log_2 (2 \cdot 8 / (3 \cdot 2))$,
 # or 1.415.
 #
-# *Budget:* three jobs, of which you need only two, and at most 20 items emitted between one key and
-# the next.
+# *Budget:* at most three jobs, though two are enough, and at most 20 items emitted between one key
+# and the next. A job whose whole output is one record, such as $N$, is excused from the rule of
+# 75%. The driver may handle totals, but the cells must be worked out by jobs.
 
 
 # %%
@@ -414,9 +423,11 @@ arranged.glom().collect()
 # `("go", "*")`, and 0.5 for `("go", "on")`.
 #
 # *Law:* in the result, all the cells of one `a` are in one partition, and each partition is sorted
-# by key. *Budget:* two shuffles, which together carry at most 75 bytes for each distinct record of
+# by key.
+#
+# *Budget:* at most two shuffles, which together carry at most 75 bytes for each distinct record of
 # each input partition. The data stays off the driver, and no partition holds more than 75% of the
-# result: use as many as the input has, `pairs.getNumPartitions()`.
+# result. Ask for as many partitions as the input has, which is `pairs.getNumPartitions()`.
 
 
 # %%

@@ -156,7 +156,7 @@ def window_stripes(width):
     return Job(mapper, add_stripes)
 
 
-# %% window_stripes wrong right wrong-values: a slice with a negative start
+# %% window_stripes wrong right negative-start: a slice with a negative start
 def window_stripes(width):
     def mapper(_, line):
         found = words(line)
@@ -251,7 +251,7 @@ def spark_companions(sentences, k):
     return pairs.aggregateByKey(Counter(), note, add).mapValues(lambda row: best(row, k))
 
 
-# %% spark_companions wrong right wrong-values: ties fall in order of arrival
+# %% spark_companions wrong right ties: ties fall in order of arrival
 def spark_companions(sentences, k):
     rows = sentences.flatMap(sentence_stripes).reduceByKey(add)
     return rows.mapValues(lambda row: row.most_common(k))

@@ -290,6 +290,38 @@ def pmi(records, least):
     return run(Job(pmi_from(dict(totals), least)), counts)
 
 
+# %% pmi right: a job of its own for N, with no combiner
+def pmi(records, least):
+    def pairs_in(_, line):
+        yield "N", len(words(line)) * (len(words(line)) - 1)
+
+    whole = dict(run(Job(pairs_in, add_values), records)).get("N")
+    totals = dict(
+        run(Job(lambda _, s: [(p[0], 1) for p, _ in emit_pairs(_, s)], add_values), records)
+    )
+
+    def finish(cell, ones):
+        if (n := sum(ones)) >= least:
+            yield cell, log2(n * whole / totals[cell[0]] / totals[cell[1]])
+
+    return run(Job(emit_pairs, finish), records)
+
+
+# %% pmi wrong cheap over:driver_items: the last job only passes on the driver's work
+def pmi(records, least):
+    counts = dict(run(Job(emit_pairs, add_values), records))
+    finish = pmi_from(counts, least)
+    cells = [pair for cell, n in counts.items() for pair in finish(cell, n)]
+    return run(Job(lambda cell, score: [(cell, score)]), cells)
+
+
+# %% pmi wrong cheap over:busiest_share: one reducer counts every pair
+def pmi(records, least):
+    counts = run(Job(emit_pairs, add_values), records, reducers=1)
+    totals = run(Job(lambda cell, n: [((cell[0], ""), n)], add_values), counts)
+    return run(Job(pmi_from(dict(totals), least)), counts)
+
+
 # %% pmi wrong right filtered-too-soon: drops rare pairs before the totals
 def pmi(records, least):
     counts = run(Job(emit_pairs, add_values), records)
