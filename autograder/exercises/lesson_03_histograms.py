@@ -84,6 +84,12 @@ enrolments = Exercise(
             "The input's key need not be the shuffle's. Which records have to meet?",
         ),
         Mistake(
+            "adds-students",
+            "student numbers are added up",
+            like(lambda records: {c: sum(s for s, d in records if d == c) for _, c in records}),
+            "`add_up` sums the values that it is sent. What should each record add to the total?",
+        ),
+        Mistake(
             "drops-repeats",
             "a repeated record is counted once",
             like(distinct_per_course),
@@ -118,7 +124,8 @@ def same_parts(expected: Parts, outcome: Outcome, case: Case) -> Difference | No
             return Difference("wrong-shape", "Each part should be a list of (key, values).")
         keys, found = [key for key, _ in wanted], [key for key, _ in got]
         if set(keys) != set(found):
-            return Difference("wrong-reducer", f"Reducer {number} should get the keys {keys}.")
+            owned = f"the keys {keys}" if keys else "no key"
+            return Difference("wrong-reducer", f"`stable_hash` sends reducer {number} {owned}.")
         if len(keys) != len(found):
             return Difference("not-grouped", f"A key comes twice at reducer {number}.")
         if keys != found:
@@ -309,7 +316,7 @@ spark_class_sizes = Exercise(
     costly=lambda rng, size: large_register(rng, size, courses=20, students=4),
     costly_size=20_000,
     budgets=[
-        off_the_driver(),
+        off_the_driver(lambda case: 60),  # room for the keys that a final sort samples
         Budget(
             "shuffle_bytes",
             lambda case, schedule: 80 * per_task(case, schedule, lambda record: [record]),

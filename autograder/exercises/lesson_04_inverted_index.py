@@ -277,14 +277,15 @@ spark_inverted_index = Exercise(
     costly=lambda rng, size: Case(crawl(rng, size)),
     costly_size=4000,
     budgets=[
-        off_the_driver(),
         Budget(
             "shuffles",
             lambda case, schedule: 1,
             "one shuffle",
-            "`distinct` is a shuffle of its own. Can the merging drop the repeats as it goes?",
+            "`distinct` is a shuffle of its own, and so is a sort of the whole RDD. "
+            "Can the merging drop the repeats as it goes?",
             shrinks=False,
         ),
+        off_the_driver(),
         Budget(
             "shuffle_bytes",
             lambda case, schedule: 100 * postings_per_task(case, schedule),

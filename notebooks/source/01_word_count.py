@@ -96,19 +96,23 @@ def add_up(letter: str, ones: Iterable[int]) -> Pairs:
 initials = Job(emit_initials, add_up)
 
 # %% [markdown]
-# A `Job` only describes the work. `run` does it, here as two map tasks and two reducers would.
+# A `Job` only describes the work. `run` does it, by sharing it out between **tasks**, each of
+# which could be on a machine of its own. Here we ask for two map tasks and two reduce tasks. A
+# reduce task is called a *reducer* too, like the function that it runs.
 
 # %%
 result = run(initials, verse, maps=2, reducers=2)
 draw.flow(result)
 
 # %% [markdown]
-# Follow the letter `s` from left to right. The input is cut into **splits**, one for each map task,
-# and both tasks emit pairs for `s`. Each task works out which reducer owns a key from the key
-# alone, by hashing it, so they agree without a word between them. The reducer sorts what it is
-# sent, and calls `add_up` on one **group** after another.
+# Follow the letter `s` from left to right. The input is cut into **splits**, one for each map
+# task, and both tasks emit pairs for `s`. Which reducer should get them? Each task turns the key
+# into a number, its *hash*, and the number picks the reducer. The same key always has the same
+# hash, so the tasks agree without a word between them. The reducer sorts what it is sent, and
+# calls `add_up` on one **group** after another.
 #
-# A result is a collection of pairs, so `dict` accepts it.
+# Each reducer writes one **part** of the output, and `result.parts` lists them. Mostly we want
+# them all together: a result is a collection of pairs, so `dict` accepts it.
 
 # %%
 dict(result)
@@ -125,7 +129,7 @@ dict(result)
 # and `(4, 1)`.
 #
 # Replace each `raise NotImplementedError()` with your code, run the cell, and then run the checks
-# under it.
+# under it. Until you have answered, the first check shows what is wanted.
 
 
 # %%
@@ -149,9 +153,13 @@ check("line_lengths", line_lengths)
 # %% [markdown]
 # A check has up to three parts. **Right** compares your output with a plain Python specification
 # on many inputs. **Lawful** runs your job again in the many ways that a cluster might: with other
-# splits, other numbers of reducers, and the values in other orders. **Cheap** measures what the job
-# costs. When a part fails, it hunts for the smallest input that breaks your job and draws it. It is
-# worth seeing that once: put a mistake in your answer, and run the checks again.
+# splits, other numbers of reducers, and the values in other orders. **Cheap** measures what the
+# job costs, and holds it to the *budget* that the exercise states, if it states one.
+#
+# When a part fails, it hunts for the smallest input that breaks your job and draws it. The report
+# ends with a line that you can paste into a new cell, to run that input again and see whatever
+# your functions print. It is worth seeing all this once: put a mistake in your answer, and run the
+# checks again.
 #
 # If you are stuck, ask for a hint. Each call gives one more.
 
@@ -162,11 +170,13 @@ hint("line_lengths")
 # ### Exercise 2: `word_count`
 #
 # Now the job that every course begins with. The input is `(line number, text)`, and the output is
-# `(word, count)`. The lines `"To be, or not"` and `"to be"` give `be` 2, `not` 1, `or` 1 and
-# `to` 2. This time write both functions yourself, and bind the name `word_count` to the job.
+# `(word, count)`. The lines `"To be, or not"` and `"to be"` give `("be", 2)`, `("not", 1)`,
+# `("or", 1)` and `("to", 2)`. This time write both functions yourself, and put your job in place
+# of the `None`.
 #
-# *Budget:* at most one shuffled record for each word of the input, and no reducer gets more than
-# 75% of the shuffle.
+# *Budget:* every pair that goes from a map task to a reducer is a *shuffled record*. Send at most
+# one for each word of the input. The work must also be shared: with four reducers and plenty of
+# different words, no reducer may get more than 75% of the shuffle.
 
 
 # %%
@@ -271,7 +281,10 @@ check("anagrams", anagrams)
 # Spark keeps the shuffle and drops the rule that a program is one mapper and one reducer. Its
 # basic object is the **RDD**, a collection that is cut into **partitions** on many machines. You
 # make one RDD from another with a **transformation**: `map` turns each record into one new record,
-# and `flatMap` into any number of them. Spark takes a few seconds to start.
+# and `flatMap` into any number of them.
+#
+# The way in is a *Spark context*, called `sc` by custom, which takes a few seconds to start. Its
+# method `parallelize` makes an RDD from a list, here with two partitions.
 
 # %%
 sc = spark().sparkContext
@@ -281,8 +294,9 @@ ones
 
 # %% [markdown]
 # No records appear, because none have been computed. Transformations are **lazy**: they only add
-# to a plan. Spark runs the plan when an **action** such as `collect` or `count` asks for a result.
-# Even a plan that cannot work is accepted without complaint, until then.
+# to a plan. Even a plan that cannot work is accepted without complaint, until an **action** asks
+# for its result. The action `collect` runs a plan and brings every record back to the **driver**,
+# the machine that runs your notebook.
 
 # %%
 doomed = texts.map(lambda line: 1 / 0)  # no error, as nothing has run
@@ -290,8 +304,9 @@ ones.collect()
 
 # %% [markdown]
 # There are two ways to bring equal keys together. `groupByKey` is our shuffle exactly: it moves
-# every value, and gives you the group. `reduceByKey` takes a function that merges *two* values into
-# one, and applies it until one is left.
+# every value, and gives you each key with its group, which `mapValues` can then pass to a
+# function. `reduceByKey` takes a function that merges *two* values into one, and applies it until
+# one is left.
 
 
 # %%
@@ -307,8 +322,9 @@ by_grouping(ones).collect(), by_reducing(ones).collect()
 
 # %% [markdown]
 # The answers are the same, and the costs are not. Since `reduceByKey` knows how to merge, it does
-# so inside each partition *before* the shuffle, and sends one subtotal for each key. Here is what
-# Spark itself reports for the real text.
+# so inside each partition *before* the shuffle, and sends one subtotal for each key. The course's
+# function `measure` runs an action and asks Spark what it cost. Here is its answer for the real
+# text.
 
 # %%
 from course_lib.stages import measure
@@ -320,16 +336,16 @@ draw.bars(
 )
 
 # %% [markdown]
-# [Lesson 7](07_local_aggregation.ipynb) teaches our engine the same trick.
+# [Lesson 4](04_inverted_index.ipynb) teaches our engine the same trick.
 #
 # ### Exercise 4: `spark_word_count`
 #
-# Write a function from an RDD of lines of text (strings, without numbers) to an RDD of
+# Write a function from an RDD of lines of text (plain strings, without line numbers) to an RDD of
 # `(word, count)`. Use transformations only: the check calls the action.
 #
 # *Budget:* add up before the shuffle, so that it carries at most 100 bytes for each distinct word
-# of each partition. The data stays on the cluster, so no `collect`, and no task gets more than 75%
-# of the shuffle.
+# of each partition. Real data would not fit on the driver, so keep it on the cluster: no
+# `collect`. As before, no task gets more than 75% of the shuffle.
 
 
 # %%
@@ -430,7 +446,7 @@ draw.flow(counted)
 # Compare `shuffle_records` with `reduce_output_records`. We moved some two million records to get
 # an answer that is less than a fiftieth of that size.
 #
-# And for pleasure, the largest families of anagrams that presidents have used:
+# And for pleasure, the largest families of anagrams that presidents have used since 1901:
 
 # %%
 needs(anagrams=anagrams)

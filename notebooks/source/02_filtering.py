@@ -99,10 +99,10 @@ draw.table(
 )
 
 # %% [markdown]
-# The same questions cost the whole text, or less than a hundredth of it, or nothing. A map-only job
-# is also the one kind that scales perfectly. No task waits for another, so twice the machines can
-# finish in half the time. It is possible whenever *the fate of a record depends on that record
-# alone*.
+# All three find the same questions. The first shuffles the whole text to do it, the second less
+# than a hundredth of it, and the third nothing. A map-only job is also the one kind that scales
+# perfectly. No task waits for another, so twice the machines can finish in half the time. It is
+# possible whenever *the fate of a record depends on that record alone*.
 #
 # ## Fewer rows, fewer columns
 #
@@ -115,9 +115,10 @@ flights = datasets.flights()
 draw.table([flight for _, flight in flights[836:840]], title=f"4 of {len(flights):,} flights")
 
 # %% [markdown]
-# `tailnum` names the aircraft, and `dep_delay` is in minutes. Real tables have holes: a flight that
-# was cancelled has a delay of `None`. A filter that drops such rows in silence can lose half of the
-# data without anyone noticing, so it is good manners to count them.
+# Each flight is a dictionary, with the names of the columns as its keys. `tailnum` names the
+# aircraft, and `dep_delay` is in minutes. Real tables have holes: a flight that was cancelled has
+# a delay of `None`. A filter that drops such rows in silence can lose half of the data without
+# anyone noticing, so it is good manners to count them.
 #
 # ### Exercise 1: `long_delays`
 #
@@ -248,8 +249,9 @@ for maps in (1, 2, 4):
 #
 # The luck has to come from the record itself. A hash turns any value into a number that looks
 # random and never changes, so let it give each value a lottery **ticket** from 0 to 99. We use
-# `stable_hash`, because Python's own `hash` of a string is different in every process. Both leave
-# small integers as they are, which is not very random, so we hash the value's text.
+# `stable_hash`, because Python's own `hash` of a string is different in every process. The hash of
+# a small integer is just that integer, which is not very random, so we turn the value into text
+# first.
 
 
 # %% tags=["setup"]
@@ -290,9 +292,9 @@ flights_per_plane(flights), flights_per_plane(some_rows)
 # ### Exercise 3: `sample_by`
 #
 # Write a function from a column's name and a whole percentage, 0 to 100, to a job. The job's input
-# is `(row number, flight)`. A value of that column is *chosen* if its `ticket` is one of the lowest
-# `percent` of the hundred tickets. Output, unchanged, all the records that have a chosen value.
-# `None` is never chosen.
+# is `(row number, flight)`. Output, unchanged, each record whose value in that column holds a
+# winning `ticket`. The lowest `percent` of the hundred tickets win, so none of them at 0 and all
+# of them at 100. A record whose value is `None` is always left out.
 #
 # The ticket of `"N4"` is 45 and that of `"N1"` is 74. So of four flights by N4, N1, `None` and N4,
 # the job `sample_by("tailnum", 50)` keeps the first and the last.
@@ -355,8 +357,9 @@ draw.bars({name: flights_per_plane(s) for name, s in answers.items()}, title="Fl
 #
 # Write a function from a lower-case word and a width of 1 or more to a job. The job's input is
 # `(line number, text)`, split by `words`. For *each* occurrence of the word, output
-# `(line number, (before, after))`. These are the `width` words on either side, or as many as the
-# line has, joined by single spaces.
+# `(line number, (before, after))`. Here `before` is the `width` words that lead up to it, joined
+# by single spaces, and `after` is the `width` words that follow it. Near either end of the line
+# there will be fewer.
 #
 # On `(7, "To be, or not to be")`, the job `concordance("be", 2)` gives `(7, ("to", "or not"))` and
 # `(7, ("not to", ""))`.
@@ -405,8 +408,9 @@ draw.stages(
 # %% [markdown]
 # So you can write small, clear steps and pay for one pass. But `distinct`, which looks like one
 # more filter, has cost a shuffle: whether a record is a repeat does not depend on that record
-# alone. The same goes for `subtract`. Spark has a `sample` too, which seeds its dice for each
-# partition, so its choice changes with the partitioning.
+# alone. The same goes for `subtract`, which takes the records of one RDD out of another. Spark has
+# a `sample` too, which seeds its dice for each partition, so its choice changes with the
+# partitioning.
 #
 # Most Spark programs begin with a narrow stage that turns raw text into records. `textFile` gives
 # the lines of a file, or of a whole folder of files.
@@ -418,13 +422,14 @@ raw.take(3)
 # %% [markdown]
 # ### Exercise 5: `spark_parse_delays`
 #
-# Write a function from an RDD of such lines to an RDD of `(origin, dep_delay)`, with one record for
-# each flight that left, and the delay as an `int`. The lines may come from many files, so the
-# header may turn up anywhere, any number of times or never. Skip it, skip empty lines, and skip the
-# flights whose `dep_delay` cell is empty. No cell holds a comma.
+# Write a function from an RDD of such lines to an RDD of `(origin, dep_delay)`, with one record
+# for each flight that left, and the delay as an `int`. The first line above is the *header*, which
+# names the columns. The lines may come from many files, so it may turn up anywhere, any number of
+# times or never. Skip it, skip empty lines, and skip the flights whose `dep_delay` cell is empty.
+# No cell holds a comma.
 #
-# The header, `"1,2,UA,N14228,EWR,IAH,-4,1400"` and `"1,2,UA,N14228,LGA,IAH,,1400"` give
-# `("EWR", -4)`.
+# The header followed by the lines `"1,2,UA,N14228,EWR,IAH,-4,1400"` and
+# `"1,2,UA,N14228,LGA,IAH,,1400"` gives one record, `("EWR", -4)`.
 #
 # *Budget:* no shuffle, and the data stays on the cluster, so no `collect`.
 

@@ -61,7 +61,7 @@ dict(run(workloads, register))
 #
 # Make the other one. The input is `(student number, course)`, and the output is
 # `(course, number of records)`. A record that comes twice counts twice. The register above gives
-# SE256 3, SE252 1 and E0 259 2.
+# `("SE256", 3)`, `("SE252", 1)` and `("E0 259", 2)`.
 #
 # *Budget:* at most one shuffled record for each record of the input, and no reducer gets more than
 # 75% of the shuffle.
@@ -118,9 +118,12 @@ draw.flow(run(enrolments, register, maps=2, reducers=2))
 # ### Exercise 2: `shuffle_by_hand`
 #
 # Write a plain function, with no `Job` in it. It takes a list of `(key, value)` pairs and a number
-# of reducers, and returns one list for each reducer, even for one that gets nothing. That list has
-# a `(key, list of its values)` for each key that the reducer owns, in ascending order of key.
-# Values may be of any type, and may come in any order. Here you are allowed a dictionary.
+# of reducers, and returns one list for each reducer, even for one that gets nothing. A reducer's
+# list has a `(key, list of its values)` for each key that `stable_hash` sends to it, in ascending
+# order of key.
+#
+# The keys can be compared with each other, but the values may be of any mixture of types. You may
+# list a key's values in any order. The data is small, so here you are allowed a dictionary.
 #
 # The hash of a small positive integer is the integer itself. So the pairs
 # `[(10, "a"), (3, "b"), (4, "c"), (10, "d")]`, with 2 reducers, give
@@ -187,13 +190,15 @@ draw.bars(dict(run(Job(one_for_label, add_up), miles, reducers=1)), title="Fligh
 #
 # Write a function from a width, a positive integer, to a job. The job's input is
 # `(row number, value)`, where a value is an integer of either sign, or `None`, which is skipped.
-# Bins start at the multiples of the width, and each holds its start but not the next bin's. Output
-# `(start, count)` for each bin that is not empty. Each reducer's output must be in ascending order.
+# Bins start at the multiples of the width, and a value that lies on an edge belongs to the bin
+# that starts there. Output `(start, count)` for each bin that is not empty. Each reducer's output
+# must be in ascending order.
 #
 # With a width of 10, the values 3, 10, -4, `None`, 19 and 0 give `(-10, 1)`, `(0, 2)` and
 # `(10, 2)`.
 #
-# *Budget:* as in exercise 1.
+# *Budget:* at most one shuffled record for each record of the input. With a width of 7 and values
+# that are well spread, none of four reducers gets more than 75% of the shuffle.
 
 
 # %%
@@ -274,10 +279,12 @@ draw.flow(run([workloads, Job(one_for_workload, add_up)], register, maps=2, redu
 # The input is `(student number, course)`, with repeats. Output
 # `(course, number of different students)`, with no reducer keeping a course's students in memory.
 # Bind `class_sizes` to a list of jobs. The records `(1, "SE256")`, `(2, "SE256")`, `(1, "SE256")`
-# and `(1, "SE252")` give SE256 2 and SE252 1.
+# and `(1, "SE252")` give `("SE256", 2)` and `("SE252", 1)`.
 #
-# *Budget:* on a register of large classes in which every record comes eight times, no group holds
-# more than twice as many items (numbers or strings) as the largest class has students.
+# *Budget:* the check cannot look into a reducer's memory, so it measures the groups that reach
+# one. It counts *items*, single numbers or strings, so a set of ten students is ten items. On a
+# register in which every record comes eight times, no group may hold more than twice as many items
+# as the largest class has students.
 
 
 # %%
@@ -340,8 +347,8 @@ draw.stages(measure(spread))
 # coloured tags can wait until [lesson 15](15_spark_joins.ipynb).)
 #
 # Spark also has short cuts, such as `countByValue`, `countByKey` and `histogram`. They are
-# *actions*: they return the whole histogram to the **driver**, the machine that runs your program.
-# That suits three airports, but not a bucket for every visitor.
+# *actions*: they return the whole histogram to the driver. That suits three airports, but not a
+# bucket for every visitor.
 
 # %%
 dict(sc.parallelize(visits, 4).values().countByValue())
@@ -353,9 +360,9 @@ dict(sc.parallelize(visits, 4).values().countByValue())
 # an RDD of `(course, number of different students)`. The example is the same. One of the
 # transformations that you saw in [lesson 2](02_filtering.ipynb) is a whole job of your chain.
 #
-# *Budget:* drop what repeats you can before shuffling, so that the shuffles carry at most 80 bytes
-# for each distinct record of each partition. The data stays on the cluster, and no task gets more
-# than 75% of a shuffle.
+# *Budget:* repeats that lie in the same partition must not cross the network, so the shuffles
+# together carry at most 80 bytes for each distinct record of each partition. The data stays on the
+# cluster, and no task gets more than 75% of a shuffle.
 
 
 # %%
@@ -383,8 +390,8 @@ binned = run(bin_counts(5), delays, maps=4, reducers=4)
 draw.histogram({start: n for start, n in binned if start < 180}, xlabel="minutes late")
 
 # %% [markdown]
-# The tallest bar is to the *left* of zero. The average describes hardly any flight: it is a crowd
-# that leaves a little early, and a long thin tail that leaves very late.
+# The tallest bar is to the *left* of zero. The average describes hardly any flight. There is a
+# crowd that leaves a little early, and a long thin tail that leaves very late.
 #
 # A histogram can also answer questions that seem to need the data sorted. With bins one minute wide
 # nothing is lost, and there are so few that we can walk through them here, to find the delay that

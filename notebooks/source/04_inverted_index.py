@@ -127,8 +127,8 @@ hint("photos_by_tag")
 # %% [markdown]
 # ### Exercise 2: `inverted_index`
 #
-# Now the web. The input is `(url, line)`, and the lines of one page may be anywhere in it. Output
-# `(word, sorted list of distinct URLs)`, with words as `words` finds them. The records
+# Now the web. The input is `(url, line)`. A page has many lines, and they need not come together.
+# Output `(word, sorted list of distinct URLs)`, with words as `words` finds them. The records
 # `("b.org", "To be, or not")`, `("a.org", "Be!")` and `("b.org", "to be")` give
 # `("be", ["a.org", "b.org"])`, and `["b.org"]` for each of `not`, `or` and `to`.
 #
@@ -254,9 +254,10 @@ try_passes(Job(tiny_spans, merge_spans, combiner=merge_spans))
 # combiner that merges a word's URLs. Write all the functions in this cell, since each answer is
 # graded by itself.
 #
-# *Budget:* a map task shuffles one record for each of its distinct words, and at most three items
-# (words or URLs) for each of its distinct `(word, URL)`. No reducer gets more than 75% of the
-# shuffle.
+# *Budget:* a map task shuffles just one record for each distinct word in its split. Those records
+# must not be swollen with repeats: counting every word and URL in them as an item, they hold at
+# most three items for each distinct `(word, URL)` in the split. No reducer gets more than 75% of
+# the shuffle.
 
 
 # %%
@@ -327,9 +328,9 @@ draw.curves(
 # index, but it leaves out every word that is on more than `most` different pages. On the example of
 # exercise 2, `rare_words(1)` keeps `not`, `or` and `to`, and drops `be`.
 #
-# *Budget:* a map task shuffles at most one record for each of its distinct words, and no shuffled
-# record holds more than `2 * most + 4` items, however common the word. No reducer gets more than
-# 75% of the shuffle.
+# *Budget:* a map task shuffles at most one record for each distinct word in its split, so you will
+# need a combiner again. However common the word, that record holds no more than `2 * most + 4`
+# items. No reducer gets more than 75% of the shuffle.
 
 
 # %%
@@ -359,10 +360,10 @@ check("rare_words", rare_words)
 # %% [markdown]
 # ## Spark's combiner is built in
 #
-# You have used a combiner before. `reduceByKey` applies its function inside each partition and then
-# again after the shuffle, so that one function is both combiner and reducer. The rule about shapes
-# is the same: it takes two values and must return one more of the same kind. Here are the spans
-# once again, and then a last step, `mapValues`, which changes each value and leaves its key alone.
+# You have used a combiner before. `reduceByKey` applies its function inside each partition and
+# then again after the shuffle, so that one function is both combiner and reducer. The rule about
+# shapes is the same: it takes two values and must return one more of the same kind. Here are the
+# spans once again, with a last step that puts each into words.
 
 # %%
 sc = spark().sparkContext
@@ -379,9 +380,9 @@ spans.mapValues(lambda ends: f"lines {ends[0]} to {ends[1]}").collect()
 # Write a function from an RDD of `(url, line)` to an RDD of `(word, sorted list of distinct URLs)`.
 # The example is that of exercise 2.
 #
-# *Budget:* one shuffle, so no `distinct`. It carries at most 100 bytes for each distinct
-# `(word, URL)` of each partition. The data stays on the cluster, and no task gets more than 75% of
-# the shuffle.
+# *Budget:* one shuffle, so no `distinct` and no `sortByKey`. It carries at most 100 bytes for each
+# distinct `(word, URL)` of each partition. The data stays on the cluster, and no task gets more
+# than 75% of the shuffle.
 
 
 # %%

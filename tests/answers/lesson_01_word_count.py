@@ -156,6 +156,12 @@ def spark_word_count(lines):
     return lines.flatMap(words).keyBy(str).aggregateByKey(0, lambda n, _: n + 1, add)
 
 
+# %% spark_word_count right: sorted, commonest first
+def spark_word_count(lines):
+    totals = lines.flatMap(words).map(lambda word: (word, 1)).reduceByKey(add)
+    return totals.sortBy(lambda pair: (-pair[1], pair[0]))
+
+
 # %% spark_word_count wrong cheap over:shuffle_bytes: groupByKey
 def spark_word_count(lines):
     return lines.flatMap(words).map(lambda word: (word, 1)).groupByKey().mapValues(sum)

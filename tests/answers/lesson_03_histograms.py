@@ -46,7 +46,7 @@ enrolments = Job(lambda student, course: [(student, 1)], add_values)
 # %% enrolments wrong right drops-repeats: counts a set
 enrolments = Job(lambda s, course: [(course, s)], lambda course, ss: [(course, len(set(ss)))])
 
-# %% enrolments wrong right wrong-values: adds up student numbers
+# %% enrolments wrong right adds-students: adds up student numbers
 enrolments = Job(lambda student, course: [(course, student)], add_values)
 
 # %% enrolments wrong lawful+cheap combiner: counts values under a summing combiner
