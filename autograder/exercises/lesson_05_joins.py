@@ -109,9 +109,9 @@ never_ordered = Exercise(
         Budget(
             "shuffle_items",
             lambda case, schedule: sum(
-                4 + 2 * len(row) * (tag == "customers") for tag, row in case.records
+                5 + 2 * len(row) * (tag == "customers") for tag, row in case.records
             ),
-            "4 shuffled items for each row, and 2 more for each column of a customer",
+            "5 shuffled items for each row, and 2 more for each column of a customer",
             "Whole orders cross the shuffle. What does the reducer need to know about an order?",
         ),
         balanced(),

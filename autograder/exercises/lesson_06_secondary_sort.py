@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from random import Random
 from typing import Any
 
@@ -12,7 +12,6 @@ from autograder.checks import (
     Case,
     Difference,
     Exercise,
-    Law,
     Mistake,
     Outcome,
     balanced,
@@ -21,6 +20,7 @@ from autograder.checks import (
     off_the_driver,
 )
 from autograder.exercises.inputs import distinct_keys, graph
+from autograder.exercises.placement import PARTITION_COUNT, is_scattered, whole_key
 
 Graph = list[tuple[int, list[int]]]
 Ledger = list[tuple[str, tuple[str, int, float]]]
@@ -50,20 +50,6 @@ def in_links(records: Graph) -> dict[int, list[int]]:
     for target, source in edges_reversed(records):
         sources[target].append(source)
     return dict(sources)
-
-
-def is_scattered(case: Case, outcome: Outcome) -> bool:
-    owners = Counter(key for part in outcome.parts for key in {key for key, _ in part})
-    return any(parts > 1 for parts in owners.values())
-
-
-def whole_key(thing: str) -> Mistake:
-    return Mistake(
-        "whole-key-partitioned",
-        f"one {thing} is shared out between several partitions",
-        is_scattered,
-        "By default the whole of a compound key is hashed. Which part should decide where it goes?",
-    )
 
 
 SORTED_AS_TEXT = Mistake(
@@ -318,15 +304,18 @@ spark_idle_days = Exercise(
     draws=1,
     specify=gaps,
     compare=sorted_parts,
-    laws=[
-        Law(
-            "partition-count",
-            "the result has the wrong number of partitions",
-            lambda case, outcome: len(outcome.parts) == case.params["partitions"],
-            "The second argument says how many there must be.",
-        )
+    laws=[PARTITION_COUNT],
+    mistakes=[
+        whole_key("aeroplane"),
+        Mistake(
+            "days-unsorted",
+            "an aeroplane's flights are not taken in order of day",
+            lambda case, outcome: any(
+                a[0] == b[0] and a[1][0] > b[1][0] for a, b in pairwise(outcome.output)
+            ),
+            "Spark, too, sorts only by the key, and leaves values in any order. Where is the day?",
+        ),
     ],
-    mistakes=[whole_key("aeroplane")],
     costly=lambda rng, size: logbook(rng, size, 4),
     costly_size=400,
     budgets=[

@@ -7,16 +7,14 @@ from typing import Any
 from autograder.checks import (
     Budget,
     Case,
-    Difference,
     Exercise,
     Law,
     Mistake,
-    Outcome,
     balanced,
-    difference,
     like,
     off_the_driver,
 )
+from autograder.exercises.placement import PARTITION_COUNT, PARTS_OVERLAP, keys_ascend
 
 Records = list[tuple[Any, Any]]
 
@@ -105,6 +103,10 @@ def with_copies(case: Case) -> int:
     return len(case.records) + hot * (int(case.params["salts"]) - 1)
 
 
+def all_hot(case: Case) -> bool:
+    return all(item[0] in case.params["hot"] for _, item in case.records)
+
+
 UNITED, TED = airline("UA", "United"), airline("UA", "Ted")
 
 salted_join = Exercise(
@@ -126,6 +128,17 @@ salted_join = Exercise(
     ],
     generate=timetable,
     specify=named,
+    laws=[
+        # Costs are measured with 32 salts, which would hide a job that ignores its argument.
+        Law(
+            "ignores-salts",
+            "a hot carrier's rows are copied more often than `salts` allows",
+            lambda case, outcome: (
+                not all_hot(case) or outcome.costs["shuffle_records"] <= with_copies(case)
+            ),
+            "An airline's row may be sent `salts` times, and a flight once. Is that argument used?",
+        )
+    ],
     mistakes=[
         Mistake(
             "salt-in-output",
@@ -137,8 +150,7 @@ salted_join = Exercise(
             "partner-not-copied",
             "a hot carrier's flight does not meet its airline",
             lambda case, found: (
-                {item[0] for _, item in case.records} <= set(case.params["hot"])
-                and len(found.output) < len(named(case.records, **case.params))
+                all_hot(case) and len(found.output) < len(named(case.records, **case.params))
             ),
             "A flight may get any of the salts. In which groups must the airline's row be?",
         ),
@@ -229,26 +241,6 @@ def by_key(records: Records, **_: Any) -> Records:
     return sorted(records, key=lambda pair: pair[0])
 
 
-def ascends(records: Records) -> bool:
-    return (keys := [key for key, _ in records]) == sorted(keys)
-
-
-def keys_ascend(expected: Any, outcome: Outcome, case: Case) -> Difference | None:
-    """The right records, in order of key from part to part. Equal keys may come in any order."""
-    if found := difference(expected, outcome.output):
-        return found
-    unsorted = Difference("wrong-order", "The records are right, but their keys do not ascend.")
-    return None if ascends(outcome.output) else unsorted
-
-
-PARTS_OVERLAP = Mistake(
-    "parts-overlap",
-    "each part is sorted, but the whole is not",
-    lambda case, outcome: all(map(ascends, outcome.parts)) and not ascends(outcome.output),
-    "Part 0 is read first, then part 1. A larger key must never go to an earlier part.",
-)
-
-
 def to_sort(keys: list[Any], sample: list[Any]) -> Case:
     return Case([(key, "xyz"[n % 3]) for n, key in enumerate(keys)], {"sample": sample})
 
@@ -314,14 +306,7 @@ spark_even_sort = Exercise(
     draws=1,
     specify=by_key,
     compare=keys_ascend,
-    laws=[
-        Law(
-            "partition-count",
-            "the result has the wrong number of partitions",
-            lambda case, found: not case.records or len(found.parts) == case.params["partitions"],
-            "The second argument says how many there must be.",
-        )
-    ],
+    laws=[PARTITION_COUNT],
     mistakes=[PARTS_OVERLAP],
     costly=lambda rng, size: delayed(mostly(rng, 0, list(range(-9, 60)), size, 0.8), 4),
     costly_size=1000,

@@ -72,13 +72,13 @@ dict(run(hopeful, tagged(planes=fleet, flights=timetable)))
 dict(run(hopeful, tagged(flights=timetable, planes=fleet)))
 
 # %% [markdown]
-# There is no error, and miles have been counted as seats. The shuffle keeps a record's key and
-# its value, and forgets all else: which file it was in, and what came before it.
+# There is no error, and miles have been counted as seats. The shuffle keeps a record's key and its
+# value, and forgets everything else: which file it was in, and what came before it.
 #
 # ## Say where you came from
 #
-# So the value has to carry a **tag** that names its table. The reducer reads the tags, and decides
-# nothing until it has seen every value.
+# So the value has to carry a **tag** that says which kind of row it came from. The reducer reads
+# the tags, and decides nothing until it has seen every value.
 
 
 # %%
@@ -121,15 +121,17 @@ shop = tagged(
 # %% [markdown]
 # ### Exercise 1: `never_ordered`
 #
-# Find the customers who have never ordered. The input is `("customers", row)` and
-# `("orders", row)`. Every row has a `"phone"`, which is text; rely on no other column. Output
-# `(phone, customer row)` for each customer row whose phone is on no order. The shop gives
-# `("101", {"phone": "101", "name": "Asha"})`. A household may share a phone, a row may be
-# repeated, and an order may come from a stranger.
+# Find the customers who have never ordered. As in `shop`, the input records are
+# `("customers", row)` and `("orders", row)`. Every row has a `"phone"`, which is text; rely on no
+# other column. Output `(phone, customer row)` for each customer row whose phone is on no order. The
+# shop gives `("101", {"phone": "101", "name": "Asha"})`. Real tables are untidy: two customers may
+# share a phone, an order may have a phone that belongs to no customer, and a row that is in the
+# input twice counts twice.
 #
-# *Budget:* an **item** is one number, string or `None`, in a key or in a value. Shuffle at most 4
-# items for each row, and 2 more for each column of a customer, so leave the orders' details
-# behind. No reducer gets more than 75% of the shuffle.
+# *Budget:* a customer's row has to travel, but an order's details should stay behind. The check
+# counts **items**: every number, string or `None` in a key or a value, including the keys of a
+# dict. You may shuffle 5 items for each input row, and 2 more for each column of a customer's row.
+# No reducer gets more than 75% of the shuffle.
 
 
 # %%
@@ -221,16 +223,19 @@ draw.table([buyer | bought for _, (buyer, bought) in sales])
 # *full* one for both.
 #
 # Real tables have a second kind of gap. Some cancelled flights were never given an aeroplane, and
-# their tail number is `None`. Two unknown values are not known to be equal, so a database lets
-# such a row match nothing, not even another like it. Python thinks otherwise, and it also refuses
-# to sort `None` among strings, which the shuffle would have to do.
+# their tail number is `None`. Two unknown values are not known to be equal, so a database lets such
+# a row match nothing, not even another like it.
+#
+# Python sets two traps here. It holds that `None == None`, so those rows would be paired. And it
+# refuses to sort `None` among strings, so a shuffle that has both as keys stops with an error.
 #
 # ### Exercise 3: `outer_join`
 #
-# Write a function from the name of a column to a job that makes the full outer join on that
-# column. The job reads `("left", row)` and `("right", row)`. A row's value in the column is either
-# text that is not empty, or `None`, which matches nothing. Output `(value, (left row, right row))`
-# for each match, and one record for each row without any, with `None` on the other side.
+# Write a function that takes the name of a column, and returns a job for the full outer join on
+# that column. The job reads `("left", row)` and `("right", row)`. A row's value in the column is
+# either text that is not empty, or `None`, which matches nothing. Output
+# `(value, (left row, right row))` for each match. A row without a match comes out once, with `None`
+# in its partner's place.
 #
 # With the column `"id"`, left rows for `x` and `y`, and right rows for `y` and `z`, the output is
 # `("x", (row, None))`, `("y", (row, row))` and `("z", (None, row))`. A left row whose `"id"` is
@@ -295,8 +300,8 @@ draw.flow(run(Job(keep_big), enumerate(timetable), maps=2))
 # they may repeat in both tables, and `None` matches nothing. Rows for `x` and `y`, with a small
 # table for `y` and `z`, give only `("y", (row, small row))`.
 #
-# *Budget:* nothing is shuffled. The check does not time you, but the real data below will, if your
-# mapper searches the whole list for every row.
+# *Budget:* nothing is shuffled. The check does not time your job, but you will soon run it on real
+# data, and a mapper that searches the whole list for every row will keep you waiting.
 
 
 # %%
@@ -360,9 +365,10 @@ draw.stages({"join": measure(by_join), "broadcast": measure(by_broadcast)})
 # `(name, total)` for each customer row, where the total is over all orders with that phone. The
 # shop gives `("Asha", 0)`, `("Bruno", 6)` and `("Chen", 4)`. Neither names nor phones are unique.
 #
-# *Budget:* at most 100 shuffled bytes for each customer and each partition of the orders, in a shop
-# where a customer has about a hundred orders. Neither table is small, so no `collect`, and no task
-# gets more than 75% of the shuffle.
+# *Budget:* the shuffle should grow with the customers, and not with their orders. The check gives a
+# customer about a hundred orders, spread over 4 partitions, and allows 100 shuffled bytes for each
+# customer in each partition. Neither table would fit on one machine, so do not `collect` or
+# broadcast. No task gets more than 75% of the shuffle.
 
 
 # %%
@@ -409,7 +415,9 @@ draw.bars(
 # %% [markdown]
 # The loss is far from even. Most of American's flights and nearly all of Envoy's have a tail number
 # that the register does not list, so any comparison of airlines that rests on the inner join is
-# worthless. Count the rows that go into a join, and the rows that come out.
+# worthless. And the honest answer to our question is *at least* three million seats, for these two
+# files cannot say how many the other flights had. Count the rows that go into a join, and the rows
+# that come out.
 #
 # And the cost? The broadcast join shuffles nothing, but it is not free, for each map task is sent
 # the whole register. The reduce-side join moves each row once, however many tasks there are.
@@ -441,8 +449,9 @@ draw.curves(
 #
 # <details><summary>Answer</summary>
 #
-# It shuffles 250 and outputs 10,000, all from one reducer and all but 200 of them false. A join
-# can be far larger than its input, and a placeholder in the key column is the usual cause.
+# It shuffles 250 and outputs 50 × 200 = 10,000, all from one reducer. Only 200 of them pair an
+# order with the person who placed it. A join can be far larger than its input, and a placeholder in
+# the key column is the usual cause.
 #
 # </details>
 
@@ -455,8 +464,9 @@ blown_up.counters["shuffle_records"], len(blown_up)
 
 # %% [markdown]
 # **2.** A broadcast join can easily keep the large table's unmatched rows. Can it also report the
-# *small* table's? Each of these two map tasks reports the aeroplanes that it did not see fly, and
-# in truth both aeroplanes flew. What comes out?
+# *small* table's? Go back to the little airport, where both aeroplanes flew. Give the first two
+# flights of `timetable` to one map task and the third to another, and let each task report the
+# aeroplanes that it did not see fly. What comes out?
 #
 # <details><summary>Answer</summary>
 #

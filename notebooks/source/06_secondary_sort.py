@@ -37,8 +37,8 @@ draw.graph(dict(tiny))
 # ### Exercise 1: `reverse_graph`
 #
 # The input is `(node, list of distinct targets)`, with at most one record for a node. Nodes are
-# integers, and may link to themselves. For each node that has in-links, output
-# `(node, sorted list of the nodes that link to it)`. The graph above gives `(1, [3])`,
+# integers. A node may link to itself, and its list may be empty. For each node that has in-links,
+# output `(node, sorted list of the nodes that link to it)`. The graph above gives `(1, [3])`,
 # `(2, [1, 3])` and `(3, [1])`. Do it in the plainest way, and sort in the reducer.
 #
 # *Budget:* at most one shuffled record for each edge and each node, and no reducer gets more than
@@ -166,8 +166,8 @@ draw.flow(run(in_order, entries, maps=2, reducers=2))
 # of one target must be side by side in one reducer's output, in ascending order of source. With one
 # reducer, the tiny graph could give `(1, 3)`, `(2, 1)`, `(2, 3)`, `(3, 1)`.
 #
-# *Budget:* that of exercise 1, and no group has more than one value. Your reducer will hold nothing
-# at all, however popular the page.
+# *Budget:* that of exercise 1, and no group has more than one value. However popular a page is,
+# your reducer then has nothing to store.
 
 
 # %%
@@ -226,8 +226,10 @@ run(statements, entries, reducers=2)
 #
 # The code above the loop runs before the task's first group, and any code below it runs after the
 # last. Hadoop calls those two moments `setup` and `cleanup`. Both happen even in a task that is
-# sent no keys. A mapper can be a `@task` too, and then gets the stream of its `(key, value)`
-# records; [lesson 7](07_local_aggregation.ipynb) makes good use of that.
+# sent no keys.
+#
+# A mapper can be a `@task` too, and then gets the stream of its `(key, value)` records;
+# [lesson 7](07_local_aggregation.ipynb) makes good use of that.
 #
 # ### Exercise 3: `reverse_graph_by_shuffle`
 #
@@ -285,10 +287,12 @@ list(run(backwards, entries, reducers=1))
 
 # %% [markdown]
 # A sort key changes only the order. It never makes two keys into one group, and it has no say in
-# which reducer gets them.
+# which reducer gets them. (Hadoop has a further setting, the *grouping comparator*, that passes a
+# run of neighbouring keys to one call of the reducer. Here a `@task` does that work.)
 #
 # With the order in your hands you can make a join that [lesson 5](05_joins.ipynb) could not: one
-# that matches each row to the *latest* row before it, and not to an equal one.
+# that matches each row to whichever row of the other table was *in force* at the time. Databases
+# call it an *as-of* join.
 #
 # ### Exercise 4: `converted_payments`
 #
@@ -343,9 +347,10 @@ check("converted_payments", converted_payments)
 # ## Spark sorts on request
 #
 # Spark's shuffle promises no order at all, which saves time when none is needed. To get the shuffle
-# of MapReduce, ask for it by its full name. The second argument plays the partitioner, except that
-# it returns any integer and Spark takes the remainder. A further argument, `keyfunc`, would play
-# the sort key. `glom` shows each partition as a list.
+# of MapReduce, ask for it by its full name, `repartitionAndSortWithinPartitions`. Its first
+# argument is the number of partitions. The second plays the partitioner, except that it is given
+# only the key, and may return any integer: Spark takes the remainder. A further argument,
+# `keyfunc`, would play the sort key. Below, `glom` shows each partition as a list.
 
 # %%
 sc = spark().sparkContext
@@ -377,10 +382,11 @@ arranged.mapPartitions(count_entries).collect()
 # `("N1", 10)` give `N1` the values `(2, None)`, `(9, 7)` and `(10, 1)`, and `N2` `(4, None)`.
 #
 # The result must have the given number of partitions. All of an aeroplane's records are in one of
-# them, and each is sorted by tail number and then by day.
+# them, and each partition is sorted by tail number and then by day.
 #
-# *Budget:* one shuffle, no `collect`, and no task gets more than 75% of the shuffle. The check
-# cannot see into a task's memory, so it is for you to keep no more than one flight there.
+# *Budget:* one shuffle, no `collect`, and no task gets more than 75% of the shuffle. Aim to
+# remember only the previous flight as you walk a partition. The check cannot see into a task's
+# memory, so that part is up to you.
 
 
 # %%
@@ -419,7 +425,7 @@ cited = Counter({titles[node]: len(sources) for node, sources in by_shuffle})
 draw.bars(dict(cited.most_common(8)), title="Pages with the most in-links")
 
 # %% [markdown]
-# What did the secondary sort cost, next to your first job?
+# The favourite is the page on exceptions. What did the secondary sort cost, next to your first job?
 
 # %%
 needs(reverse_graph=reverse_graph, reverse_graph_by_shuffle=reverse_graph_by_shuffle)
@@ -492,8 +498,9 @@ as_text = Job(lambda account, entry: [(f"{account}:{entry[0]}", entry[1])], net_
 # To have values sorted, move them into the key. Then repair what that breaks: a `partitioner` that
 # looks only at the original key keeps its records on one reducer, a `sort_key` sets their order if
 # the natural one will not do, and a `@task` reducer carries state from key to key. Groups stay
-# small however large the data. In Spark the same pieces are `repartitionAndSortWithinPartitions`
-# and `mapPartitions`.
+# small however large the data. The same pieces mend the join of lesson 5: if a customer is sure to
+# arrive before the orders, no order need be stored. In Spark the same pieces are
+# `repartitionAndSortWithinPartitions` and `mapPartitions`.
 #
 # So far we have accepted that whatever a mapper emits must cross the network.
 # [Lesson 7](07_local_aggregation.ipynb) stops accepting it.

@@ -67,14 +67,14 @@ draw.loads({f"{n} reducers": done for n, done in unsalted.items()})
 # thousand reducers could not be six times as fast as one.
 #
 # The first remedy to try is always a combiner ([lesson 7](07_local_aggregation.ipynb)). If a key's
-# values can be merged into something small, a hot key costs no more than a cold one. So it is with
-# the job that finds the hot keys.
+# values can be merged into something small, a hot key costs no more than a cold one. Try that on
+# the job that we need first, the one that finds out which keys are hot.
 #
 # ### Exercise 1: `hot_keys`
 #
-# Write a function from a threshold to a job. The job reads `(key, anything)`, where keys are text,
-# and outputs `(key, count)` for each key with *more* records than the threshold. With a threshold
-# of 2, the keys `UA AA UA DL UA AA` give only `("UA", 3)`.
+# Write a function that takes a threshold and returns a job. The job reads `(key, anything)`, where
+# keys are text, and outputs `(key, count)` for each key with *more* records than the threshold.
+# With a threshold of 2, the keys `UA AA UA DL UA AA` give only `("UA", 3)`.
 #
 # *Budget:* however hot a key is, its values at the reducer hold at most 2 items (numbers or
 # strings) for each map task.
@@ -209,14 +209,16 @@ check("salted_join", salted_join)
 #
 # ### Exercise 3: `top_k`
 #
-# Write a function from `k`, at least 1, to a job. It reads `(name, score)`, and outputs
+# Write a function that takes a number `k`, at least 1, and returns a job. The job reads
+# `(name, score)`, where a name is text and a score is any number. It outputs
 # `(place, (name, score))` for the `k` records with the highest scores, or for all if there are
 # fewer. Places count from 1, and equal scores go in ascending order of name. A repeated record
 # takes a place each time. With `k` of 2, the records `("d", 5)`, `("c", 9)`, `("a", 2)` and
 # `("b", 5)` give `(1, ("c", 9))` and `(2, ("b", 5))`.
 #
-# *Budget:* at most 5 × `k` shuffled items, keys included, for each map task. A mapper that is a
-# `@task` ([lesson 6](06_secondary_sort.ipynb)) sees its whole split.
+# *Budget:* each map task shuffles at most 5 × `k` items, keys included. For once it is fine to use
+# only one reducer. Remember that a mapper that is a `@task` ([lesson 6](06_secondary_sort.ipynb))
+# sees its whole split.
 
 
 # %%
@@ -278,7 +280,8 @@ draw.loads({"an hour for each reducer": hourly})
 #
 # We need only a **sample**. A thousand keys, drawn at random, are few enough to sort on one
 # machine, and they are spread much as the whole is. (On a cluster, a map-only job would draw them,
-# as in [lesson 2](02_filtering.ipynb).) Here are the delays that cut each into eighths.
+# as in [lesson 2](02_filtering.ipynb).) The table shows the seven delays that cut the sample into
+# eight equal parts, and under them the true cuts for the whole year.
 
 # %%
 from random import Random
@@ -294,14 +297,17 @@ draw.table(
 )
 
 # %% [markdown]
-# This is how TeraSort, the Hadoop program that set records for sorting, shares out its work.
+# The sample's cuts are close to the true ones, and would serve well as the borders between eight
+# reducers. This is how TeraSort, the Hadoop program that set records for sorting, shares out its
+# work.
 #
 # ### Exercise 4: `total_sort`
 #
-# Write a function from a list of sampled keys to a job that outputs its `(key, value)` records
-# unchanged, with keys that ascend from the start of the first part to the end of the last. It must
-# work with any number of reducers. Equal keys may come in any order. Keys are all numbers, all text
-# or all tuples, so compare them and do no arithmetic on them.
+# Write a function that takes a list of sampled keys and returns a job. The job outputs its
+# `(key, value)` records unchanged, with keys that ascend from the start of the first part to the
+# end of the last. It must work with any number of reducers, and only the partitioner is told that
+# number. Equal keys may come in any order. Keys are all numbers, all text or all tuples, so compare
+# them and do no arithmetic on them.
 #
 # The sample is not sorted. It may have repeats, miss the extremes, or be empty; a poor sample may
 # spoil the balance, but never the order. With the sample `[3, 1]` and two reducers, the keys 4, 1,
@@ -367,12 +373,12 @@ ties.top(2), ties.sortByKey(numPartitions=4).glom().map(len).collect()
 # You get an RDD of `(delay, row)`, where a delay is an integer and a row is a dict, and a number of
 # partitions. Return an RDD of the same pairs in ascending order of delay, in that many partitions.
 # Equal delays may come in any order. The delays 10, 0, -5, 0 and 9 come out as -5, 0, 0, 9, 10,
-# each with its row. Rows may be equal, and have no number; `zipWithUniqueId` turns each record of
-# an RDD into `(record, a number of its own)`.
+# each with its row. Rows may be exactly alike, and carry no row number. You may find a use for
+# `zipWithUniqueId`, which turns each record of an RDD into `(record, a number of its own)`.
 #
 # *Budget:* with 4 partitions, none holds more than 60% of the records, even when 80% have one
-# delay, and no task gets more than 75% of the shuffle. The driver sees only a sample, of at most
-# 600 items; Spark's own is smaller than that.
+# delay, and no task gets more than 75% of the shuffle. The driver may be sent a sample of at most
+# 600 items, and no more; the sample that `sortByKey` takes is well within that.
 
 
 # %%
@@ -461,14 +467,14 @@ def deal(records: Iterable[tuple[str, str]]) -> Pairs:
 dict(run([Job(deal, count_distinct), finish], log, maps=1))
 
 # %% [markdown]
-# **2.** If 64 salts are good, are a million better? Predict how many records the second job
-# shuffles for the first 20,000 flights.
+# **2.** If 64 salts are good, are a million better? Run the salted job on the first 20,000 flights.
+# About how many records does it leave for the second job to shuffle?
 #
 # <details><summary>Answer</summary>
 #
-# About three-quarters of them, where 64 salts leave under a thousand. Nearly every distinct value
-# gets a group of its own, so the first job achieves little, and the hot key is waiting in the
-# second. A few salts for each reducer are enough.
+# About 15,000, where 64 salts leave under a thousand. Nearly every distinct value gets a group of
+# its own, so the first job achieves little, and the hot key is waiting in the second. A few salts
+# for each reducer are enough.
 #
 # </details>
 

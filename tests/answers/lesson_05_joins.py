@@ -41,6 +41,19 @@ def keep_idle(phone, values):
 never_ordered = Job(emit, keep_idle, combiner=merge)
 
 
+# %% never_ordered right: the tag and the row in a dict
+def emit(tag, row):
+    yield row["phone"], {"table": tag, "row": row if tag == "customers" else None}
+
+
+def keep_idle(phone, values):
+    customers, orders = piles((value["table"], value["row"]) for value in values)
+    return [(phone, row) for row in customers if not orders]
+
+
+never_ordered = Job(emit, keep_idle)
+
+
 # %% never_ordered wrong cheap over:shuffle_items: ships whole orders
 def keep_idle(phone, values):
     customers, orders = piles(values)

@@ -243,7 +243,7 @@ def spark_idle_days(flights, partitions):
     return arranged.values().mapPartitions(with_gaps)
 
 
-# %% spark_idle_days wrong right wrong-values: leaves the day in the value
+# %% spark_idle_days wrong right days-unsorted: leaves the day in the value
 def spark_idle_days(flights, partitions):
     return flights.repartitionAndSortWithinPartitions(partitions).mapPartitions(with_gaps)
 

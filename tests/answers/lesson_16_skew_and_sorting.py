@@ -108,6 +108,16 @@ def salted_join(hot, salts):
     return Job(salt, pair_up)
 
 
+# %% salted_join wrong lawful ignores-salts: always 32 salts
+def salted_join(hot, salts):
+    def salt(tag, item):
+        ways = 32 if item[0] in hot else 1
+        chosen = range(ways) if tag == "airlines" else [item[1] % ways]
+        return [((item[0], n), (tag, item[1])) for n in chosen]
+
+    return Job(salt, pair_up)
+
+
 # %% salted_join wrong right salt-in-output: leaves the salt on
 def salted_join(hot, salts):
     def salt(tag, item):
