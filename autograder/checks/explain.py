@@ -77,8 +77,11 @@ def unanswered(exercise: Exercise) -> Finding:
     rows += [("budget", budget.rule) for budget in exercise.budgets]
     rows += input_rows(exercise, exercise.example, PLAIN, "example input")
     rows.append(("should give", shown(exercise.expected(exercise.example))))
-    advice = f'Stuck? Run hint("{exercise.id}") in a new cell.'
-    return Finding("unanswered", "not answered yet", rows, advice)
+    return Finding("unanswered", "not answered yet", rows, _offer_of_a_hint(exercise))
+
+
+def _offer_of_a_hint(exercise: Exercise) -> str:
+    return f'Stuck? In a new cell, run: from autograder import hint; hint("{exercise.id}")'
 
 
 def explain(judge: "Judge", part: Part, smallest: Attempt, fault: Fault, first: Attempt) -> Finding:
@@ -105,7 +108,7 @@ def explain(judge: "Judge", part: Part, smallest: Attempt, fault: Fault, first: 
     rows += _comparison(judge, smallest, fault, cause)
     traces = judge.outcome(case, schedule, traced=True).traces if small else []
     picture = guarded(lambda: _picture(exercise, replace(outcome, traces=traces)), "")
-    advice = advice or fault.advice or f'Stuck? Run hint("{exercise.id}") in a new cell.'
+    advice = advice or fault.advice or _offer_of_a_hint(exercise)
     line = replay_line(exercise, case, schedule)
     return Finding(kind, headline, rows, advice, line, picture, smallest)
 

@@ -22,7 +22,8 @@ def init(root: Path) -> list[str]:
     (root / OWN).mkdir(0o700, parents=True, exist_ok=True)
     name = re.sub(r"[^A-Za-z0-9_-]+", "_", root.resolve().name).strip("_") or "course"
     config = _TEMPLATE.read_text(encoding="utf-8").replace("COURSE", name)
-    for file, text in ((root / CONFIG, config), (root / OWN / "seed", secrets.token_hex(32))):
+    first = {CONFIG: config, f"{OWN}/seed": secrets.token_hex(32), f"{OWN}/.gitignore": "*\n"}
+    for file, text in ((root / name, text) for name, text in first.items()):
         if not file.exists():
             save(file, text.encode())
     course = Course.open(root)

@@ -65,12 +65,12 @@ def cleaned(html: str) -> str:
     return nh3.clean(html, attribute_filter=allowed, url_schemes={"data", "http", "https"})
 
 
-def markdown(source: str, attachments: Mapping[str, Any], *, html: bool = False) -> str:
+def markdown(source: str, attachments: Mapping[str, Any]) -> str:
     """Markdown as one line of HTML, which no later Markdown pass changes. Tags stay text."""
     from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
     renderer = IPythonRenderer(
-        escape=not html, exclude_anchor_links=True, attachments=dict(attachments)
+        escape=True, exclude_anchor_links=True, attachments=dict(attachments)
     )
     try:
         page = cleaned(MarkdownWithMath(renderer=renderer).render(source))

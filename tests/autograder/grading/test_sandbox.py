@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -14,6 +15,8 @@ from autograder import lessons
 from autograder.grading import sandbox
 from autograder.grading.limits import Limits, Stopped
 from autograder.grading.session import Session
+from autograder.install import find_bubblewrap
+from tests.autograder.handing_in import LESSON, Work, configure, hand_in
 
 pytestmark = pytest.mark.slow
 
@@ -108,6 +111,26 @@ def test_waiting_for_the_judge_is_not_counted():
         for _ in range(5):
             time.sleep(0.3)
             assert value(session, "1") == "1"
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="the other tests already run as an ordinary user")
+def test_grading_as_an_ordinary_user(short_course):
+    """The outer bubblewrap only opens the way to this Python and the course for another user."""
+    looking = "import os; print('seen:', os.path.exists('/tmp/course'), spark().range(3).count())"
+    hand_in(short_course, "ann", Work(short_course).solve().add(looking, "word_count"))
+    configure(short_course, "c.Grading.seconds = 60", "c.Grading.memory_mb = 3000")
+    subprocess.run(["chown", "-R", "4242:4242", short_course], check=True)
+    line = [find_bubblewrap(), "--dev-bind", "/", "/", "--tmpfs", Path.home()]
+    line += ["--perms", "1777", "--tmpfs", "/tmp", "--bind", short_course, "/tmp/course"]
+    for needed in (Path(sys.base_prefix), Path(sys.prefix), Path(autograder.__file__).parents[1]):
+        line += [word for up in reversed(needed.parents) for word in ("--dir", up)]
+        line += ["--ro-bind", needed, needed]
+    line += ["--chdir", "/tmp/course", "--setenv", "HOME", "/tmp/course", "--cap-add", "ALL"]
+    line += ["setpriv", "--reuid=4242", "--regid=4242", "--clear-groups", "--inh-caps=-all"]
+    subprocess.run([*line, sys.executable, "-m", "autograder", "grade", LESSON], check=True)
+    page = (short_course / "feedback" / "ann" / LESSON / f"{LESSON}.html").read_text()
+    assert "<b>6 / 6</b>" in page
+    assert "seen: False 3" in page
 
 
 def test_problem_names_the_fix(monkeypatch):
