@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import Any
 from unittest.mock import patch
 
@@ -14,6 +15,8 @@ from course_lib import spark
 from course_lib.emit import snapshot
 from course_lib.errors import JobError, Slip, is_own
 from course_lib.stages import Stage, measure
+
+MOST_ACTIONS = 60  # on a check's input; more means a loop that does not end
 
 
 def run_spark(answer: Any, trial: Trial, outcome: Outcome) -> None:
@@ -78,6 +81,7 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
     from pyspark import RDD, SparkContext
 
     costs["driver_items"] = 0
+    actions = count()
 
     def counted(data: Any) -> list[Any]:
         records = list(data)
@@ -85,7 +89,13 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
         return records
 
     def receiving(method: Any, wrap: Any = list) -> Any:
-        return lambda *given, **options: wrap(counted(method(*given, **options)))
+        def action(*given: Any, **options: Any) -> Any:
+            if next(actions) >= MOST_ACTIONS:
+                text = f"The answer has run {MOST_ACTIONS} Spark actions and not stopped."
+                raise Slip("never-stops", text)
+            return wrap(counted(method(*given, **options)))
+
+        return action
 
     parallelize = SparkContext.parallelize
 

@@ -279,3 +279,7 @@ spark_pagerank_converged = lambda edges, alpha, _: converge(edges, alpha, 3)
 def spark_pagerank_converged(edges, alpha, tolerance):
     size = edges.getNumPartitions()
     return converge(edges, alpha, tolerance, revalue=lambda r, f: by_map(r, f).partitionBy(size))
+
+
+# %% spark_pagerank_converged wrong right never-stops: no change is under a tolerance of zero
+spark_pagerank_converged = lambda edges, alpha, _: converge(edges, alpha, 0)
