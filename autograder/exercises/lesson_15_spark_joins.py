@@ -36,6 +36,8 @@ def graph_of(edges: Edges) -> Graph:
 
 FOUR = edges_of({"T": ["K"], "K": ["T", "B"], "B": ["T", "L"], "L": ["T"]})
 UNTIDY = [("10", "x"), *edges_of(AWKWARD), ("10", "x")]  # a repeat that two partitions share
+# No page dangles, and with alpha 0.5 the first change is exactly 0.5, in floats too.
+FUNNEL = [("a", "b"), ("b", "c"), ("c", "b"), ("d", "b")]
 
 PARTITIONED = [
     Law(
@@ -297,8 +299,8 @@ spark_pagerank_converged = Exercise(
     takes="an RDD of at least one (source, target), with repeats; alpha; and a tolerance",
     gives="an RDD of (page, rank), after the first step whose change is under the tolerance",
     example=Case([("a", "b")], {"alpha": 0.15, "tolerance": 0.5}),
-    edge_cases=[stopping_at(3, UNTIDY, 0.3)],
-    generate=lambda rng, size: stopping_at(2, crawled(rng, web(rng, size)), 0.2),
+    edge_cases=[stopping_at(3, UNTIDY, 0.3), Case(FUNNEL, {"alpha": 0.5, "tolerance": 0.5})],
+    generate=lambda rng, size: stopping_at(1, crawled(rng, web(rng, size)), 0.2),
     draws=1,
     specify=converged,
     valid=lambda records, **_: bool(records),

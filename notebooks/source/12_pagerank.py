@@ -63,9 +63,10 @@ draw.graphs(five, {"share of links": {p: votes[p] / 9 for p in five}, "time": su
 
 # %% [markdown]
 # The tie is broken: page 5 has twice the rank of page 2. But the method is hopeless. Each click
-# waits for the one before it, and on a real web would take her to another machine. She is also
-# slow to make up her mind. The exact ranks here are 4, 6, 7, 9 and 12 thirty-eighths, and
-# `distance` adds up how far off she is on each page.
+# waits for the one before it, and on a real web would take her to another machine. She is also slow
+# to make up her mind. The exact ranks here are 4, 6, 7, 9 and 12 thirty-eighths. To see how far off
+# she is, our function `distance` takes her error on each page, without its sign, and adds them up.
+# This is known as the *L1 distance*.
 
 # %%
 exact = {page: n / 38 for page, n in zip(five, (4, 6, 7, 9, 12), strict=True)}
@@ -110,9 +111,9 @@ def take_best(page: str, offers: Iterable[int]) -> Pairs:
 dict(run(Job(make_offers, take_best), unexplored))
 
 # %% [markdown]
-# That is true, and it is the end of the road. The second round needs the links of pages 2 and 4,
-# and they are gone. So are the three pages that had no offer. A reducer knows nothing but what the
-# shuffle brings it, and nobody sent it the graph.
+# Pages 2 and 4 are indeed one click away, but we can go no further. The second round needs the
+# links of pages 2 and 4, and they are gone. So are the three pages that had no offer. A reducer
+# knows nothing but what the shuffle brings it, and nobody sent it the graph.
 #
 # ## Pass the graph along
 #
@@ -279,31 +280,37 @@ draw.curves(
 #
 # A real surfer gets bored, and that mends both faults. At each step, with a small probability
 # $\alpha$, she ignores the links and **jumps** to any of the $N$ pages at random. No trap can hold
-# her now. And from a dangling page, having nothing to click, she always jumps. If $D$ is the total
-# rank of the dangling pages, and $C(m)$ is the number of links on page $m$, one step is
+# her now. And from a dangling page, having nothing to click, she always jumps. Write $P(m)$ for the
+# rank of page $m$, $C(m)$ for its number of links, and $D$ for the total rank of the dangling
+# pages. After one step, page $n$ has the rank
 #
 # $$P'(n) = \frac{\alpha}{N} + (1 - \alpha)\left(\frac{D}{N} + \sum_{m \to n}
 # \frac{P(m)}{C(m)}\right)$$
 #
-# The sum is what your job already computes. The rest makes sure that ranks which add up to 1 before
-# a step add up to 1 after it, which is the first thing to test in any PageRank program. The usual
-# $\alpha$ is 0.15.
+# Read it from the right. The sum, over the pages $m$ that link to $n$, is what your job already
+# computes. $D/N$ is this page's part of the surfers who had nothing to click, and $\alpha/N$ its
+# part of those who got bored. Together they make sure that ranks which add up to 1 before a step
+# add up to 1 after it, which is the first thing to test in any PageRank program. The usual $\alpha$
+# is 0.15.
 #
 # But $N$ and $D$ are facts about the whole graph, and no reducer can see the whole graph. The
-# driver has to find them first, and build them into the job. (On a cluster, the previous step would
-# total $D$ in a counter. Here the driver may add it up itself.)
+# driver has to find them first, and build them into the job. A mapper or reducer that is defined
+# inside the driver can use the driver's variables, and each task gets a copy of them. (On a
+# cluster, the previous step would total $D$ in a counter. Here the driver may add it up itself.)
 #
 # ### Exercise 2: `pagerank_step`
 #
-# Write a function that does one whole step, by calling `run`. It takes a dict from page to
-# `(rank, targets)`, and `alpha`. There is at least one page, the ranks sum to 1, and now a list of
-# targets may be empty. It returns a dict of the same shape, with the new ranks.
+# Write a driver that does one whole step, by calling `run` once or more. It takes a dict from page
+# to `(rank, targets)`, whose `.items()` are the records of exercise 1, and `alpha`. There is at
+# least one page, the ranks sum to 1, and now a list of targets may be empty. It returns a dict of
+# the same shape, with the new ranks.
 #
 # With `alpha` 0.15, `{"a": (0.5, ["b"]), "b": (0.5, [])}` gives `a` the rank 0.2875 and `b` 0.7125.
 #
-# *Budget:* one shuffled record for each link and four for each page, over all your jobs. Jobs move
-# the rank along the links, and the driver does not. No reducer gets more than 75% of a shuffle,
-# except in a job that only makes totals. Leave `maps` and `reducers` for the check to choose.
+# *Budget:* one shuffled record for each link and four for each page, over all your jobs. The shares
+# must cross the links in a job, and not in a loop on the driver. No reducer gets more than 75% of a
+# shuffle, except in a job that only makes a total such as $D$. Leave `maps` and `reducers` for the
+# check to choose.
 
 
 # %%
@@ -394,8 +401,9 @@ draw.curves(
 #
 # `pagerank({"a": ["b"], "b": []}, 0.15, 0.001)` gives about 0.351 for `a` and 0.649 for `b`.
 #
-# *Laws:* every step runs at least one job and at most six, and the steps end when the ranks have
-# settled. *Budget:* as in exercise 2, but with no limit on the number of records.
+# *Laws:* every step runs at least one job and at most six. The steps end when the ranks have
+# settled, and not after a fixed number: the check has graphs that need one step, and a graph that
+# needs hundreds. *Budget:* as in exercise 2, but with no limit on the number of records.
 
 
 # %%
@@ -440,8 +448,9 @@ check("pagerank", pagerank)
 # probability in proportion to its weight. Rank then measures closeness to the favourites, which is
 # a way to recommend pages, films or friends.
 #
-# Start with equal ranks, or with the crowd on the favourites. Every page must be in the result,
-# even one that she can never reach. The stopping rule, laws and budget are those of exercise 3.
+# The ranks settle to the same values from any start, so begin with equal ranks or with the crowd on
+# the favourites, as you prefer. Every page must be in the result, even one that she can never
+# reach. The stopping rule, laws and budget are those of exercise 3.
 #
 # With the graph `{"a": ["b"], "b": [], "c": ["a"]}`, the favourites `{"a": 1}` and `alpha` 0.5, the
 # ranks are about 2/3 for `a`, 1/3 for `b` and 0 for `c`.
@@ -498,8 +507,9 @@ average = lengths.values().sum() / lengths.count()
 lengths.filter(lambda pair: pair[1] > average).collect()
 
 # %% [markdown]
-# Beware, though, that the message from a page to itself had a second use. It made sure that the
-# page had a group.
+# Beware, though, that the message from a page to itself had a second use. It made sure that every
+# page reached a reducer, even a page that nobody links to. `reduceByKey` is no different: it makes
+# a record only for the keys that it is sent.
 #
 # ### Exercise 5: `spark_pagerank_step`
 #
@@ -508,8 +518,8 @@ lengths.filter(lambda pair: pair[1] > average).collect()
 # `("a", (0.5, ["b"]))` and `("b", (0.5, []))` give `("a", 0.2875)` and `("b", 0.7125)`.
 #
 # *Budget:* at most 80 shuffled bytes for each page from each partition, however many links there
-# are. So neither the targets nor the single shares can cross the shuffle. Only totals come to the
-# driver, and no task gets more than 75% of the shuffle.
+# are. That leaves no room for the lists of targets, or for one share per link. Only totals come to
+# the driver, and no task gets more than 75% of the shuffle.
 
 
 # %%
@@ -590,9 +600,9 @@ draw.bars(
 )
 
 # %% [markdown]
-# More than half of the shuffle is the graph, which never changes, and we pay for it at every step.
-# On Hadoop each step also writes it to disk and reads it back. Programs like this one are the
-# reason that Spark was invented.
+# A large part of the shuffle is the graph, which never changes, and we pay for it at every step. On
+# Hadoop each step also writes it to disk and reads it back. Programs like this one are the reason
+# that Spark was invented.
 #
 # Last, a reader whose one favourite is the page on threads. These are the other pages that gain
 # the most from her taste. Nothing here has read a word of them.

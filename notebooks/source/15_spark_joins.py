@@ -44,9 +44,10 @@ draw.graph(four)
 # after one round it has 1.3, and the others have 1.1.
 #
 # In [lesson 12](12_pagerank.ipynb) a page carried its links with it through every job. In Spark the
-# links can be an RDD of their own, made once. Each round then uses `join`, which turns
-# `(page, targets)` and `(page, score)` into `(page, (targets, score))`. Twice we need to change the
-# values of an RDD of pairs, and for that we write a helper.
+# links can be an RDD of their own, made once. Each round then uses `join`, which turns `(page,
+# targets)` and `(page, score)` into `(page, (targets, score))`. In two places we must change the
+# values of an RDD of pairs. There is more than one way to do that, so `status` takes the way as an
+# argument, `revalue`. We begin with the obvious one, which uses `map`.
 
 
 # %%
@@ -142,8 +143,9 @@ draw.table({call: str(bool(rdd.partitioner)) for call, rdd in tried.items()}, ["
 
 # %% [markdown]
 # Two RDDs with the same partitioner are **co-partitioned**. Their join is narrow: partition 0 meets
-# partition 0, and 1 meets 1. Otherwise PySpark lays the partitions of both sides end to end, and
-# shuffles the lot into as many new ones. That is why ours kept growing.
+# partition 0, and 1 meets 1. Otherwise PySpark takes the `union` of the two sides, which lays their
+# partitions end to end, and shuffles it into as many new partitions. Two and two make four, and in
+# the next round two and four make six. That is why ours kept growing.
 #
 # Here is the one word, and the two plans side by side.
 
@@ -204,11 +206,13 @@ draw.curves(
 #
 # ### Exercise 1: `spark_adjacency`
 #
-# Our links took two shuffles to build, and one is enough. Write a function of an RDD of
-# `(source, target)`, in which a link may repeat, and a number `partitions`. Return an RDD of
-# `(source, sorted list of distinct targets)`. Pages are strings. The links `a→c`, `b→a`, `a→b` and
-# `a→c` give `("a", ["b", "c"])` and `("b", ["a"])`. Each call that shuffles by key, `join` too,
-# takes the number of partitions to make as a further argument.
+# Our links took two shuffles to build, and one is enough. Write a function of an RDD of `(source,
+# target)`, in which a link may repeat, and a number `partitions`. Return an RDD of `(source, sorted
+# list of distinct targets)`. Pages are strings. The links `a→c`, `b→a`, `a→b` and `a→c` give `("a",
+# ["b", "c"])` and `("b", ["a"])`.
+#
+# Every call that shuffles by key can be told how many partitions to make, as in
+# `pairs.reduceByKey(add, 8)` or `left.join(right, 8)`.
 #
 # *Law:* the result is ready for a join: it has a partitioner, and exactly `partitions` partitions.
 # *Budget:* one shuffle. In every Spark exercise of this lesson, the data stays off the driver, and
@@ -232,8 +236,9 @@ hint("spark_adjacency")
 # ### Exercise 2: `count_stages`
 #
 # You now know enough to be Spark's planner, in plain Python. A program is a list of one or more
-# lines `(name, call, inputs, partitions)`. Each makes an RDD with a new name, from the earlier RDDs
-# that the list `inputs` names.
+# lines `(name, call, inputs, partitions)`. Each line makes a new RDD called `name`, by applying
+# `call` to the earlier RDDs that are named in the list `inputs`. The last item is the number of
+# partitions that the call asks for, or `None` if it asks for none. The rules are PySpark's own.
 #
 # | Call | Inputs | The RDD that it makes |
 # |:--|:--|:--|
@@ -243,10 +248,12 @@ hint("spark_adjacency")
 # | `"reduceByKey"` | 1 | Has a partitioner, and `partitions` partitions: if `None`, its input's |
 # | `"join"` | 2 | Is a `reduceByKey` of the union of its inputs |
 #
-# Two partitioners are the same if their numbers of partitions are. A `reduceByKey` shuffles, unless
-# its input already has the partitioner that it wants. A union of co-partitioned RDDs keeps their
-# partitioner and their number of partitions. Any other union has no partitioner, and the partitions
-# of both. For the two kinds of map, `partitions` is `None`.
+# Only a `reduceByKey` can shuffle, and that includes the one inside a join. It skips the shuffle
+# only if its input already has both a partitioner and the wanted number of partitions.
+#
+# Two RDDs are co-partitioned if both have a partitioner, and they have the same number of
+# partitions. Their union then keeps that partitioner and that number. Any other union has no
+# partitioner, and as many partitions as its two inputs together.
 #
 # Return `(stages, partitions)` for an action on the last RDD. Spark is lazy and thrifty: it runs
 # only the shuffles in that RDD's lineage, and each of them once. This program gives `(3, 4)`, and
@@ -297,7 +304,8 @@ check("count_stages", count_stages)
 # `(page, rank)`. One iteration on our four pages gives `T` 1.85, `K` 1.0, `B` 0.575 and `L` 0.575.
 #
 # *Budget:* at most `iterations + 3` stages, however many partitions the input has. The stages of
-# any action that you call count too.
+# any action that you call count too. As before, the data stays off the driver and no task gets more
+# than 75% of a shuffle, so putting the whole graph in one partition is no way out.
 
 
 # %%
@@ -342,7 +350,8 @@ unlinked = named - {target for _, target in datasets.links()}
 {"went in": len(named), "without in-links": len(unlinked), "came out": len(runs["mapValues"].value)}
 
 # %% [markdown]
-# Four pages have no in-links, and 46 are missing.
+# Only four pages have no in-links, and yet 46 are missing. (Lesson 12 counted six, but two of those
+# have no links out either, so a list of links never names them.)
 #
 # A page that nobody links to hears nothing, so `reduceByKey` makes no record for it. In the next
 # round `join`, which is an inner join, finds no score beside that page's links and drops them too.
