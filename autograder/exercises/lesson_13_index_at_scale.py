@@ -1,5 +1,6 @@
 """Lesson 13: an inverted index whose posting lists outgrow a reducer's memory."""
 
+from collections import Counter
 from itertools import pairwise
 from random import Random
 from string import ascii_lowercase
@@ -112,7 +113,7 @@ page_table = Exercise(
         Case([]),
         Case([("pages", (9, "a.org"))]),
         Case([("ranks", ("a.org", 0.5))]),
-        Case([("ranks", ("a.org", 1)), ("pages", (10, "a.org"))]),
+        Case([("ranks", ("a.org", 1.0)), ("pages", (10, "a.org"))]),
     ],
     generate=crawl,
     specify=ranked_pages,
@@ -262,6 +263,16 @@ def texts(records: Documents, partitions: int) -> Case:
     return Case([text for _, text in records], {"partitions": partitions})
 
 
+def scattered(outcome: Outcome) -> list[str]:
+    homes = Counter(term for part in outcome.parts for term in {key[0] for key, _ in part})
+    return sorted(term for term, n in homes.items() if n > 1)
+
+
+def unsorted(outcome: Outcome) -> list[Any]:
+    keys = ([key for key, _ in part] for part in outcome.parts)
+    return [(a, b) for part in keys for a, b in pairwise(part) if a > b]
+
+
 spark_postings = Exercise(
     id="spark_postings",
     form="spark",
@@ -278,21 +289,21 @@ spark_postings = Exercise(
             "the result has the wrong number of partitions",
             lambda case, outcome: len(outcome.parts) == case.params["partitions"],
             "It must have as many as the second argument says.",
+            note=lambda case, outcome: f"It has {len(outcome.parts)}.",
         ),
         Law(
             "scattered-term",
             "one term's postings lie in several partitions",
-            lambda case, outcome: (
-                sum(len({key[0] for key, _ in part}) for part in outcome.parts)
-                == len({key[0] for key, _ in outcome.output})
-            ),
+            lambda case, outcome: not scattered(outcome),
             "Which part of the key should choose the partition?",
+            note=lambda case, outcome: f"The term {scattered(outcome)[0]!r} is split up.",
         ),
         Law(
             "unsorted-partition",
             "a partition is not sorted by term and id",
-            lambda case, outcome: all(part == sorted(part) for part in outcome.parts),
+            lambda case, outcome: not unsorted(outcome),
             "Spark's shuffle does not sort unless it is asked to.",
+            note=lambda case, outcome: "{} comes before {}.".format(*unsorted(outcome)[0]),
         ),
     ],
     costly=lambda rng, size: texts(long_documents(rng, size), 4),

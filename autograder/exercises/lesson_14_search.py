@@ -1,6 +1,7 @@
 """Lesson 14: answering a query from the index."""
 
 from collections import Counter
+from dataclasses import replace
 from math import log
 from random import Random
 from typing import Any
@@ -33,6 +34,8 @@ from autograder.exercises.queries import (
     queried,
     small_index,
 )
+from autograder.exercises.traced_costs import finished_on_driver
+from autograder.runner.plain import items_in
 from course_lib import words
 
 
@@ -145,7 +148,7 @@ def is_ranked(records: Index, table: Table, **_: Any) -> bool:
 
 
 def results_at_once(case: Case, outcome: Outcome) -> int:
-    moments = (Counter(task.read_before) for task in outcome.traces[-1].reduces)
+    moments = (Counter(task.read_before) for trace in outcome.traces for task in trace.reduces)
     return max((n for moment in moments for n in moment.values()), default=0)
 
 
@@ -215,6 +218,12 @@ def ties_either_way(expected: Any, outcome: Outcome, case: Case) -> Difference |
     return ordered(expected, outcome, case)
 
 
+def longest_shortlist(case: Case, outcome: Outcome) -> int:
+    """A record of more than four items counts as several, so that packing hides nothing."""
+    lists = (task.emitted for trace in outcome.traces for task in trace.reduces)
+    return max((max(len(pairs), -(-items_in(pairs) // 4)) for pairs in lists), default=0)
+
+
 best_matches = Exercise(
     id="best_matches",
     form="driver",
@@ -232,19 +241,25 @@ best_matches = Exercise(
     valid=is_index,
     compare=ties_either_way,
     mistakes=[REPEATED_TERM],
-    costly=lambda rng, size: asked(*large_index(rng, size), pages=size, k=3),
+    traced=True,
+    costly=lambda rng, size: asked(*large_index(rng, size, others=3), pages=size, k=2),
     costly_size=60,
     budgets=[
         Budget("jobs", lambda case, schedule: 1, "one job", "The driver can do the last merge."),
         only_hits(1, "one shuffled record"),
         balanced(),
         Budget(
-            "records_for_the_driver",
-            lambda case, schedule: case.params["k"] * schedule.reducers,
-            "each reducer puts out at most k records",
-            "Every match is sent to the driver. Can a reducer's fourth best be in the top three?",
-            read=lambda case, outcome: outcome.counters["reduce_output_records"],
-            shrinks=False,
+            "results_from_one_reducer",
+            lambda case, schedule: case.params["k"],
+            "each reducer puts out at most k results",
+            "Too many matches go to the driver. Can a reducer's third best be in the top two?",
+            read=longest_shortlist,
+        ),
+        replace(
+            off_the_driver(lambda case: 0),
+            read=finished_on_driver,
+            rule="the job works out the scores, and the driver only merges",
+            advice="The job is handed finished scores. Where do a page's weights meet?",
         ),
     ],
     hints=[

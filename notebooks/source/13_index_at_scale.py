@@ -7,8 +7,8 @@
 #
 # This lesson is the engineering between the toy and the real thing. You will shrink the index, cut
 # it into files that a search can find its way about, and rebuild its reducer so that no list, of
-# any length, has to fit in memory. On the way, an order that was only a nuisance to produce will
-# turn out to be the best way of all to shrink the longest lists.
+# any length, has to fit in memory. There is a surprise at the end: once the lists are in order, the
+# longest of them are the easiest to compress.
 
 # %% tags=["setup"]
 from collections import Counter
@@ -19,7 +19,19 @@ from string import ascii_lowercase
 from pyspark import RDD
 
 from autograder import check, hint, needs
-from course_lib import Job, count, datasets, draw, run, spark, stable_hash, tagged, task, words
+from course_lib import (
+    Job,
+    count,
+    datasets,
+    draw,
+    read,
+    run,
+    spark,
+    stable_hash,
+    tagged,
+    task,
+    words,
+)
 
 Pairs = Iterator[tuple]
 Groups = Iterator[tuple]  # what a @task reducer reads: (key, values), in order of key
@@ -41,11 +53,10 @@ Groups = Iterator[tuple]  # what a @task reducer reads: (key, values), in order 
 # list** is sorted, so that a search can intersect two of them in one pass through both.
 #
 # Crawlers store pages in WARC files, one HTTP response after another. Ours holds the documentation
-# of Python. The reader takes each page out of its HTML.
+# of Python. `read.pages` goes through the file and strips the HTML from each page, leaving its text
+# and its links.
 
 # %%
-from course_lib import read
-
 pages = list(read.pages(datasets.path("pages")))
 len(pages), pages[300]
 
@@ -156,10 +167,10 @@ draw.bars(written, title="Characters that the mappers emit")
 # ### Exercise 2: `page_table`
 #
 # The input is `("pages", (id, url))` and `("ranks", (url, rank))`, mixed together, with at most one
-# of each for a URL. Output `(id, (url, rank))` for every page. A page too new to have a rank gets
-# 0.0, and the rank of a page that has gone is dropped. The pages `(0, "a.org")` and `(1, "b.org")`
-# with the ranks `("a.org", 0.75)` and `("c.org", 0.25)` give `(0, ("a.org", 0.75))` and
-# `(1, ("b.org", 0.0))`.
+# of each for a URL. A rank is a float. Write a job that outputs `(id, (url, rank))` for every page.
+# A page too new to have a rank gets 0.0, and the rank of a page that has gone is dropped. The pages
+# `(0, "a.org")` and `(1, "b.org")` with the ranks `("a.org", 0.75)` and `("c.org", 0.25)` give
+# `(0, ("a.org", 0.75))` and `(1, ("b.org", 0.0))`.
 #
 # *Budget:* at most one shuffled record for each input record, and no reducer gets more than 75% of
 # the shuffle.
@@ -208,8 +219,8 @@ draw.table([(number, *facts) for number, facts in best], ["id", "page", "PageRan
 #
 # ### Exercise 3: `by_initial`
 #
-# Build the index's dictionary. The input is `(document id, text)`, and the output is
-# `(term, document frequency)` for every term. The job always runs with 27 reducers. Terms that
+# Write a job that builds the index's dictionary. The input is `(document id, text)`, and the output
+# is `(term, document frequency)` for every term. The job always runs with 27 reducers. Terms that
 # begin with `a` go in part 0, and so on to `z` in part 25. All others, such as `42` and `été`, go
 # in part 26. Our two documents give `("ago", 1)` in part 0, `("long", 2)` in part 11 and
 # `("years", 1)` in part 24.
@@ -318,7 +329,7 @@ draw.flow(run(Job(year_into_key, first_and_last, partitioner=by_page), edits, ma
 #
 # ### Exercise 4: `postings`
 #
-# Build the index. The input is `(document id, text)`. The output is
+# Write a job that builds the index. The input is `(document id, text)`. The output is
 # `(term, [(document id, frequency), ...])`, once for each term, with the list in order of id, as in
 # the table at the top of this lesson. A reducer that is sent nothing puts out nothing.
 #
@@ -350,6 +361,9 @@ postings = Job(emit_postings, gather_lists, partitioner=by_term)
 # %%
 check("postings", postings)
 
+# %% [markdown]
+# If you are stuck, each run of the next cell gives one more hint.
+
 # %%
 hint("postings")
 
@@ -372,8 +386,8 @@ hint("postings")
 # no frequencies this time. If `x` is in the documents 3, 9, 10, 20 and 24, then size 3 gives
 # `("x", [3, 6, 1])` and `("x", [20, 4])`.
 #
-# *Budget:* as for `postings`. Also, a reducer reads at most `size + 1` groups between one output
-# and the next.
+# *Budget:* as for `postings`. Also, a reducer must not save up more than one run: it reads at most
+# `size + 1` groups between one output and the next.
 
 
 # %%
@@ -415,9 +429,10 @@ sc = spark().sparkContext
 sc.parallelize(["a.org", "b.org", "c.org", "d.org", "e.org"], 2).zipWithIndex().glom().collect()
 
 # %% [markdown]
-# (`glom` shows each partition as a list.) Spark's shuffle does not sort unless you ask it to. The
-# request is `pairs.repartitionAndSortWithinPartitions(partitions, f)`, where `f` turns a key into a
-# whole number, and Spark takes the remainder itself.
+# The numbering carries on from the first partition into the second. The rest you know from lesson
+# 6: Spark's shuffle does not sort unless you ask it to. The request is
+# `pairs.repartitionAndSortWithinPartitions(partitions, f)`, where `f` turns a key into a whole
+# number, and Spark takes the remainder itself.
 #
 # ### Exercise 6: `spark_postings`
 #
@@ -427,7 +442,8 @@ sc.parallelize(["a.org", "b.org", "c.org", "d.org", "e.org"], 2).zipWithIndex().
 # key, and no term lies in more than one. The texts `"long long ago"` and `"Long"` give
 # `(("ago", 0), 1)`, `(("long", 0), 2)` and `(("long", 1), 1)`.
 #
-# *Budget:* one shuffle, of which no task gets more than 75%. The data stays on the cluster.
+# *Budget:* one shuffle, of which no task gets more than 75%. The data stays on the cluster: do not
+# collect the texts to number them.
 
 
 # %%

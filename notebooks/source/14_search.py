@@ -14,6 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from math import log
+from timeit import timeit
 
 from pyspark import RDD
 
@@ -152,9 +153,10 @@ draw.flow(run(look_up("spam eggs"), menu, maps=3))
 # %% [markdown]
 # ## AND is a shuffle
 #
-# The task that holds *eggs* knows that page 9 has eggs, and the task that holds *spam* knows that
-# it has spam. Neither can say that it matches. The index is arranged by rows of our picture, and a
-# match is a fact about a column, so the hits must be regrouped. That is what a shuffle is for.
+# Call each of those records a **hit**. The task that holds *eggs* knows that page 9 has eggs, and
+# the task that holds *spam* knows that it has spam. Neither can say that it matches. The index is
+# arranged by rows of our picture, and a match is a fact about a column, so the hits must be
+# regrouped. That is what a shuffle is for.
 #
 # ### Exercise 2: `match_all`
 #
@@ -193,8 +195,9 @@ check("match_all", match_all)
 #
 # Nobody wants ids, in the order of the crawl. They want addresses, with the best at the top. The
 # page table has one short row for each page, so let every task have a copy, as in a map-side join.
-# Then the order can be had for nothing, as it was for the completions: the shuffle that brings a
-# page's hits together is going to sort its keys anyway.
+# A mapper then knows the rank of every page that it finds, and the order can be had for nothing, as
+# it was for the completions: the shuffle that brings a page's hits together is going to sort its
+# keys anyway.
 #
 # ### Exercise 3: `ranked_search`
 #
@@ -228,6 +231,9 @@ def ranked_search(query: str, table: Table) -> Job:
 
 # %%
 check("ranked_search", ranked_search)
+
+# %% [markdown]
+# The hard part is choosing the key. Each run of the next cell gives one more hint about it.
 
 # %%
 hint("ranked_search")
@@ -280,20 +286,25 @@ draw.table(
 #
 # This spoils our trick. A score is not known until a page's hits have met, which is after the
 # shuffle, so the shuffle cannot sort by it. But hardly anybody reads past the first ten results,
-# and the best ten of all must each be among the best ten of their own reducer. That also frees us
-# from having only one.
+# and the best ten of all must each be among the best ten of their own reducer. So each reducer can
+# keep a short list, and the notebook can merge those few lists at the end. As a bonus, the job is
+# no longer tied to a single reducer.
 #
 # ### Exercise 4: `best_matches`
 #
-# Write a function of the index, a query, the number of pages $N$ and a number `k` of 1 or more. It
-# calls `run` itself, and returns a list of the `k` best `(id, score)` among the pages that match,
-# highest first. If fewer match, it returns them all. Equal scores may come in either order. With
-# $N = 6$ and `k=1`, `"spam eggs"` on `menu` gives `[(9, 2.1478...)]`, which is
-# $(1 + \ln 3) \ln 2 + (1 + \ln 1) \ln 2$.
+# Write a function of the index, a query, the number of pages $N$ (`page_count`) and a number `k` of
+# 1 or more. It calls `run` itself, and returns a list of the `k` best `(id, score)` among the pages
+# that match, highest first. If fewer match, it returns them all. Equal scores may come in either
+# order.
 #
-# *Budget:* one job, with at most one shuffled record for each posting of the query's terms. Leave
-# the number of reducers to the engine. None of them gets more than 75% of the shuffle, and each
-# puts out at most `k` records. You may find `nlargest(k, items, key=...)` useful.
+# Suppose that `menu` is the index of $N = 6$ pages, two of them blank. *Eggs* and *spam* are each
+# on three, so $\ln (N / d)$ is $\ln 2$ for both. Then `"spam eggs"` with `k=1` gives
+# `[(9, 2.1478...)]`, which is $(1 + \ln 3) \ln 2 + (1 + \ln 1) \ln 2$.
+#
+# *Budget:* one job, with at most one shuffled record for each posting of the query's terms. The job
+# works out the scores, and your function only merges what comes back. Leave the number of reducers
+# to the engine. None of them gets more than 75% of the shuffle, and each puts out at most `k`
+# results. You may find `nlargest(k, items, key=...)` useful.
 
 
 # %%
@@ -382,8 +393,6 @@ check("spark_search", spark_search)
 
 # %%
 needs(ranked_search=ranked_search, spark_search=spark_search)
-
-from timeit import timeit
 
 index_rdd = sc.parallelize(volumes_for("heap queue"), 2)
 job = ranked_search("heap queue", directory)

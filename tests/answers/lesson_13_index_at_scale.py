@@ -110,6 +110,15 @@ page_table = Job(
 )
 
 
+# %% page_table right: an id is told from a rank by its type
+def join(url, values):
+    found = {type(value): value for _, value in values}
+    return [(found[int], [url, found.get(float, 0)])] if int in found else []
+
+
+page_table = Job(by_url, join)
+
+
 # %% page_table wrong right missing-keys: an inner join
 def join(url, values):
     found = dict(values)
@@ -329,6 +338,11 @@ def spark_postings(texts, partitions):
 # %% spark_postings wrong lawful scattered-term: partitions the whole key
 def spark_postings(texts, partitions):
     return numbered(texts).repartitionAndSortWithinPartitions(partitions)
+
+
+# %% spark_postings wrong lawful partition-count: always four partitions
+def spark_postings(texts, partitions):
+    return numbered(texts).repartitionAndSortWithinPartitions(4, term_hash)
 
 
 # %% spark_postings wrong lawful unsorted-partition: partitions without sorting

@@ -225,10 +225,28 @@ def best_matches(index, query, pages, k):
     return list(run(Job(weights(terms, pages), top(terms, k)), index))[:k]
 
 
-# %% best_matches wrong cheap over:records_for_the_driver: the driver sorts every match
+# %% best_matches wrong cheap over:results_from_one_reducer: the driver sorts every match
 def best_matches(index, query, pages, k):
     terms = set(words(query))
     return nlargest(k, run(Job(weights(terms, pages), having(len(terms))), index), second)
+
+
+# %% best_matches wrong cheap over:results_from_one_reducer: packs every match into one record
+def best_matches(index, query, pages, k):
+    terms = set(words(query))
+    pack = task(lambda groups: [(None, [p for g in groups for p in having(len(terms))(*g)])])
+    lists = run(Job(weights(terms, pages), pack), index)
+    return nlargest(k, (pair for _, found in lists for pair in found), second)
+
+
+# %% best_matches wrong cheap over:driver_items: the job only copies the driver's scores
+def best_matches(index, query, pages, k):
+    terms, found = set(words(query)), {}
+    for record in index:
+        for number, weight in weights(terms, pages)(*record):
+            found.setdefault(number, []).append(weight)
+    scored = [p for group in found.items() for p in having(len(terms))(*group)]
+    return nlargest(k, run(Job(lambda *pair: [pair]), scored), second)
 
 
 # %% best_matches wrong cheap over:busiest_share: one reducer
