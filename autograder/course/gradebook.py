@@ -51,7 +51,7 @@ def record(
     """Save the automatic scores, and return the submission. What a person entered is kept."""
     person = book.update_or_create_student(student)
     if name and not (person.first_name or person.last_name):
-        person.last_name = name
+        person.first_name, person.last_name = "", name  # platforms do not tell the two apart
     with book.db.no_autoflush:  # nbgrader builds an entry before it adds it to the session
         entry = book.update_or_create_submission(lesson, student)
     entry.timestamp = timestamp(course, lesson, student) or entry.timestamp

@@ -23,6 +23,7 @@ def test_formgrader_grades_and_shows_a_submission(page, jupyter, short_course):
     work = Work(root).solve().sample("word_count", "counts values")
     hand_in(root, "ann", damage.CELLS["script"][0](work))
     with jupyter("jupyterlab", cwd=root) as address:
+        page.goto(address("lab"))
         page.goto(address(f"formgrader/manage_submissions/{LESSON}"))
         page.locator("td.autograde a").click()
         expect(page.get_by_text("Successfully autograded")).to_be_visible()
