@@ -7,6 +7,7 @@ from typing import Any
 from autograder.checks import Budget, Case, Exercise, Mistake, balanced, off_the_driver, per_task
 from autograder.exercises.inputs import distinct_keys
 from autograder.exercises.matrices import (
+    NO_CARTESIAN,
     WORKED,
     WRONG_INDEX,
     Cells,
@@ -35,7 +36,7 @@ AWKWARD: list[Entries] = [
     entries("A", [[1, 1]]) + entries("B", [[1], [1]]),  # equal products
     entries("A", [[2, 2]]) + entries("B", [[3], [-3]]),  # they cancel
     entries("A", [[2], [3]]) + entries("B", [[5, 7, 7]]),
-    entries("A", [[0.1, 0.25, -3]]) + entries("B", [[0.3], [0.5], [0.01]]),
+    entries("A", [[0.1, 0.25, -3]]) + entries("B", [[0.3], [10 / 3], [0.01]]),
     [("A", (0, 0, 0)), ("A", (0, 1, 4)), ("B", (0, 0, 5)), ("B", (1, 0, 1))],
     [("A", (1, 9, 2)), ("A", (11, 10, 3)), ("B", (9, 11, 5)), ("B", (10, 1, 7))],
     [("A", (1000, 5000, 2)), ("B", (5000, 3, 3)), ("A", (2, 7, 5)), ("B", (7, 1000, 7))],
@@ -138,8 +139,8 @@ long_vector = Exercise(
         balanced(),
     ],
     hints=[
-        "Two different meetings are needed: one to multiply, and one to add.",
         "The first job is a reduce-side join. Which index of A matches the index of x?",
+        "The first reducer chooses the second job's keys. Which products are added together?",
         "The element of x may come anywhere among a group's values, or not at all.",
     ],
     points={"right": 2, "lawful": 1, "cheap": 1},
@@ -206,7 +207,7 @@ count_products = Exercise(
             ),
             "at most 6 shuffled items (numbers or strings) for each k that a map task sees",
             "The reducer needs to know how many entries there are, and not which. "
-            "What can a map task add up before the shuffle?",
+            "What can a map task add up before the shuffle, in a single job?",
         ),
         balanced(),
     ],
@@ -242,13 +243,7 @@ spark_sparse_multiply = Exercise(
     costly_size=160,
     budgets=[
         off_the_driver(),
-        Budget(
-            "most_tasks",
-            lambda case, schedule: 2 * schedule.maps,
-            "no stage has more tasks than the two inputs have partitions together",
-            "`cartesian` pairs every entry with every other. Which pairs are wanted?",
-            shrinks=False,
-        ),
+        NO_CARTESIAN,
         Budget(
             "shuffle_bytes",
             lambda case, schedule: 40 * len(case.records) + 200 * len(product(case.records)),

@@ -8,6 +8,7 @@ from typing import Any
 from autograder.checks import Budget, Case, Exercise, Mistake, balanced, like, off_the_driver
 from autograder.exercises.inputs import distinct_keys
 from autograder.exercises.matrices import (
+    NO_CARTESIAN,
     WORKED,
     WRONG_INDEX,
     Block,
@@ -126,35 +127,28 @@ def copies_and_subtotals(case: Case) -> int:
     return copies(case) + m * p * ceil(n / size)
 
 
-def traffic(records: Callable[[Case], int], formula: str) -> list[Budget]:
-    advice = "Entries are sent to more groups than need them. How many groups use one entry?"
+def limits(
+    measures: tuple[str, str], items: int, limit: Callable[[Case], int], rule: str, advice: str
+) -> list[Budget]:
+    """A limit on records, and one on their items, so that packing them together hides nothing."""
+    packed = f"{rule}, with {items} items for each"
     return [
-        Budget(
-            "shuffle_records",
-            lambda case, schedule: records(case),
-            f"at most {formula} shuffled records",
-            advice,
-            shrinks=False,
-        ),
-        Budget(
-            "shuffle_items",
-            lambda case, schedule: 8 * records(case),
-            f"at most 8 shuffled items for each of {formula} records",
-            advice,
-            shrinks=False,
-        ),
+        Budget(measures[0], lambda case, _: limit(case), rule, advice, shrinks=False),
+        Budget(measures[1], lambda case, _: items * limit(case), packed, advice, shrinks=False),
     ]
 
 
-def reducer_size(held: Callable[[int, int], int], formula: str) -> Budget:
-    return Budget(
-        "largest_group_items",
-        lambda case, schedule: 5 * held(sides(case)[1], sides(case)[3]),
-        f"no group holds more than {formula} entries, of 5 items each",
-        "One call of the reducer gets more than its share of the matrices. "
-        "Which entries does it really need?",
-        shrinks=False,
-    )
+def traffic(records: Callable[[Case], int], formula: str) -> list[Budget]:
+    rule = f"at most {formula} shuffled records"
+    advice = "Entries are sent to more groups than need them. How many groups use one entry?"
+    return limits(("shuffle_records", "shuffle_items"), 8, records, rule, advice)
+
+
+def reducer_size(held: Callable[[int, int], int], formula: str) -> list[Budget]:
+    rule = f"no group holds more than {formula} entries"
+    advice = "One call of the reducer gets more than its share. Which entries does it really need?"
+    measures = "largest_group", "largest_group_items"
+    return limits(measures, 5, lambda case: held(sides(case)[1], sides(case)[3]), rule, advice)
 
 
 ONE_JOB = Budget(
@@ -182,7 +176,7 @@ cell_multiply = Exercise(
     budgets=[
         ONE_JOB,
         *traffic(copies, "2·m·n·p"),
-        reducer_size(lambda n, size: 2 * n, "2·n"),
+        *reducer_size(lambda n, size: 2 * n, "2·n"),
         balanced(),
     ],
     hints=[
@@ -212,7 +206,7 @@ block_multiply = Exercise(
     budgets=[
         ONE_JOB,
         *traffic(copies, "m·n·⌈p/size⌉ + n·p·⌈m/size⌉"),
-        reducer_size(lambda n, size: 2 * n * size, "2·n·size"),
+        *reducer_size(lambda n, size: 2 * n * size, "2·n·size"),
         balanced(),
     ],
     hints=[
@@ -239,7 +233,7 @@ cube_multiply = Exercise(
     costly=lambda rng, size: dense(rng, (15, 9, 3 * size), size=3),
     costly_size=6,
     budgets=[
-        reducer_size(lambda n, size: 2 * size * size, "2·size²"),
+        *reducer_size(lambda n, size: 2 * size * size, "2·size²"),
         *traffic(copies_and_subtotals, "m·n·⌈p/size⌉ + n·p·⌈m/size⌉ + m·p·⌈n/size⌉"),
         balanced(),
     ],
@@ -321,6 +315,7 @@ spark_block_multiply = Exercise(
     costly_size=48,
     budgets=[
         off_the_driver(),
+        NO_CARTESIAN,
         Budget(
             "shuffle_bytes",
             lambda case, schedule: byte_allowance(case.records),

@@ -1,10 +1,11 @@
 """What the two lessons on matrices share: tagged entries, their product, and zeros left out."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from random import Random
 from typing import Any
 
-from autograder.checks import Case, Difference, Mistake, Outcome, close, difference
+from autograder.checks import Budget, Case, Difference, Mistake, Outcome, close, difference
 
 Entries = list[tuple[str, tuple[int, int, float]]]
 Cells = dict[tuple[int, int], float]
@@ -88,14 +89,21 @@ def transposed(matrix: Cells) -> Cells:
     return {(j, i): value for (i, j), value in matrix.items()}
 
 
+def _inside(key: Any, case: Case) -> bool:
+    """The key names a row or a cell of the product, as far as its shape is known."""
+    indices = key if isinstance(key, tuple) else (key,)
+    m, _, p = case.params.get("shape", (inf, inf, inf))
+    return all(isinstance(n, int | float) for n in indices) and all(
+        0 <= n < side for n, side in zip(indices, (m, p), strict=False)
+    )
+
+
 def but_for_zeros(expected: Any, outcome: Outcome, case: Case) -> Difference | None:
-    """A value of zero may be put out or left out."""
-
-    def is_zero(record: Any) -> bool:
-        return isinstance(record, tuple) and len(record) == 2 and close(record[1], 0)
-
-    kept = [record for record in outcome.output if not is_zero(record)]
-    return difference({key: v for key, v in expected.items() if not close(v, 0)}, kept)
+    """A zero may be left out. One that is put out must be the only value of a real place."""
+    pairs = (r for r in outcome.output if isinstance(r, tuple | list) and len(r) == 2)
+    zeros = {key: 0 for key, value in pairs if close(value, 0) and _inside(key, case)}
+    others = {key: value for key, value in expected.items() if not close(value, 0)}
+    return difference(zeros | others, outcome.output)
 
 
 def resembles(wrong: Callable[..., dict[Any, Any]]) -> Callable[[Case, Outcome], bool]:
@@ -113,6 +121,14 @@ WRONG_INDEX = Mistake(
     "the wrong entries are multiplied together",
     resembles(lambda records, **_: times(cells(records, "A"), transposed(cells(records, "B")))),
     "This is A times the transpose of B. Which index of B must equal the column of A?",
+)
+
+NO_CARTESIAN = Budget(
+    "most_tasks",
+    lambda case, schedule: 2 * schedule.maps,
+    "no stage has more tasks than the two inputs have partitions together",
+    "`cartesian` pairs everything in A with everything in B. Which pairs are wanted?",
+    shrinks=False,
 )
 
 # The lectures' example, numbered from zero.

@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 
 from pyspark import RDD
 
-from autograder import check, hint, needs
+from autograder import check, needs
 from course_lib import Job, datasets, draw, run, spark, tagged
 
 Pairs = Iterator[tuple]
@@ -70,10 +70,11 @@ corner = textbook(L, L, 100, 100, 100)
 {"multiplications": 100**3, "of two non-zeros": sum(corner.values())}
 
 # %% [markdown]
-# (Every useful product is $1 \times 1$, so the sum of the result counts them.) More than 99 in 100
-# were wasted. Ten times the pages would mean a thousand times the work, and sharing that between
-# machines only shares out the waste. We need a method that never looks at a zero, and MapReduce
-# gives us a good start: if each non-zero is a record, no mapper is ever called on anything else.
+# Every useful product here is $1 \times 1$, so adding up the result counts them. More than 99
+# multiplications in 100 were wasted. Ten times the pages would mean a thousand times the work, and
+# more machines would only share out the waste. We need a method that never looks at a zero, and
+# MapReduce gives us a good start: if the records are the non-zeros, no mapper is ever called on
+# anything else.
 #
 # ## One entry at a time
 #
@@ -96,18 +97,21 @@ draw.flow(run(Job(by_column, column_total), A.items(), maps=2, reducers=2))
 # %% [markdown]
 # The job was never told the shape of the matrix, and the two zeros cost it nothing.
 #
-# A matrix times a vector, $y_i = \sum_k A_{ik} x_k$, is only a little more. A vector is far smaller
-# than its matrix, so suppose for now that every task can have a copy. A mapper that is defined
-# inside a function takes that function's arguments with it to each task.
+# Multiplying a matrix by a vector, $y_i = \sum_k A_{ik} x_k$, takes only a little more. A vector is
+# far smaller than its matrix, so suppose for now that every task can have a copy, as the small
+# table did in the broadcast join of [lesson 5](05_joins.ipynb). To hand it over, define the mapper
+# inside a function that is given the vector.
 #
 # ### Exercise 1: `matrix_vector`
 #
-# Write a function from a vector, which is a list with an element for each column, to a job that
-# multiplies by it. The job's input is `((row, column), value)`, and its output is `(row, value)`.
-# The matrix `[[1, 0, 2], [0, 3, 0]]` and the vector `[5, 6, 7]` give `(0, 19)` and `(1, 18)`.
+# Write a function that takes a vector, as a list with an element for each column, and returns a job
+# that multiplies a matrix by it. The job's input is the matrix, as `((row, column), value)`, and
+# its output is `(row, value)`. The matrix `[[1, 0, 2], [0, 3, 0]]` and the vector `[5, 6, 7]` give
+# `(0, 19)` and `(1, 18)`.
 #
-# Throughout this lesson, entries come in any order, no place is given twice, values may be negative
-# or fractional, and a zero in a product may be put out or left out as you please.
+# Throughout this lesson, entries come in any order and no place is given twice. Values may be
+# negative or fractional, and a stray zero may be among them. Where a value of the result is zero,
+# you may put it out or leave it out, as you please.
 #
 # *Budget:* at most one shuffled record for each row that a map task sees, and no reducer gets more
 # than 75% of the shuffle.
@@ -152,7 +156,7 @@ draw.bars(dict(busiest), title="Two-click journeys that start at a page")
 #
 # With a billion pages the vector takes eight gigabytes, and a copy for each task is too much to
 # ask. Then the vector must be input too, and its elements must travel to meet the entries that want
-# them. That is a reduce-side join, as in [lesson 5](05_joins.ipynb).
+# them. The broadcast join has to become a reduce-side join.
 #
 # But now there are two meetings to arrange. Numbers that are *multiplied* have one thing in common,
 # and numbers that are *added* have another. A shuffle groups by one key, so we need two shuffles: a
@@ -204,9 +208,6 @@ long_vector = [Job(by_index, scale_column), Job(pass_term, add_terms, combiner=a
 
 # %%
 check("long_vector", long_vector)
-
-# %%
-hint("long_vector")
 
 # %% [markdown]
 # ## A product, layer by layer
@@ -313,13 +314,13 @@ draw.flow(run(sparse_multiply, tagged(A=entries(A), B=entries(B)), maps=2, reduc
 #
 # ### Exercise 4: `count_products`
 #
-# The input is as for `sparse_multiply`. Output `(k, number of products in layer k)` for each layer
-# that has any. Every input record counts as an entry, whatever its value. The example gives
-# `(0, 2)`, `(1, 4)` and `(2, 3)`.
+# Write one job, with the same input as `sparse_multiply`. Its output is
+# `(k, number of products in layer k)`, for each layer that has any. Every input record counts as an
+# entry, even if its value is zero. Our `A` and `B` give `(0, 2)`, `(1, 4)` and `(2, 3)`.
 #
 # *Budget:* at most 6 shuffled items for each $k$ that a map task sees, where an item is one number
 # or string in a key or a value. No reducer gets more than 75% of the shuffle. Take care: a map task
-# may see only one of the two matrices.
+# may see column $k$ of $A$ and nothing of row $k$ of $B$.
 
 
 # %%
@@ -355,10 +356,11 @@ check("count_products", count_products)
 # %% [markdown]
 # ## Spark has the join built in
 #
-# Given two RDDs of pairs, `left.join(right)` has a record `(key, (left value, right value))` for
-# every way of matching a key on one side with the same key on the other. The tags, the two lists
-# and the nested loop are all done for you. Which pages link to each other in both directions? Those
-# are the places that $L$ has in common with its mirror image.
+# Recall that `left.join(right)`, on two RDDs of pairs, has a record
+# `(key, (left value, right value))` for every way of matching a key on one side with the same key
+# on the other. The tagging and the pairing are done for you, and all that is left is to choose the
+# keys. Which pages link to each other in both directions, for instance? Those are the places that
+# $L$ has in common with its mirror image.
 
 # %%
 sc = spark().sparkContext
@@ -370,13 +372,15 @@ backward = links.map(lambda entry: ((entry[1], entry[0]), entry[2]))
 # %% [markdown]
 # ### Exercise 5: `spark_sparse_multiply`
 #
-# Write a function from two RDDs of `(row, column, value)` to an RDD of `((row, column), value)`,
-# their product. The example is the same as before.
+# Write a function that takes two matrices, each an RDD of `(row, column, value)`, and returns their
+# product as an RDD of `((row, column), value)`. Our `A` and `B` give `C` again, starting with
+# `((0, 0), -10)` and `((0, 1), -80)`.
 #
-# *Budget:* the data stays on the cluster, and no stage has more tasks than the two inputs have
-# partitions together, which rules out `cartesian`. No task gets more than 75% of a shuffle. The
-# shuffles carry at most 40 bytes for each input entry and 200 for each entry of the result, however
-# many products went into it.
+# *Budget:* the data stays on the cluster, and no task gets more than 75% of a shuffle. No stage has
+# more tasks than the two inputs have partitions together, which rules out pairing everything with
+# everything by `cartesian`. The shuffles carry at most 40 bytes for each input entry and 200 for
+# each entry of the result. That is measured where each entry of the result is the sum of over a
+# hundred products, so there is no room to shuffle them all.
 
 
 # %%
@@ -467,9 +471,9 @@ both = tagged(A=entries(transpose(modest)), B=entries(modest))
 sum(products for _, products in run(count_products, both))
 
 # %% [markdown]
-# Dropping 38 pages has removed 94% of the products, and now we can afford to multiply. Everything
-# is linked together with the glossary, so a raw count would only find the popular pages again. Ask
-# instead: of the pages that link to either of two pages, what share link to both?
+# Dropping 38 pages has removed 94% of the products, and now we can afford to multiply. The raw
+# counts would make every page look related to the glossary, since so many pages link to it. So we
+# ask instead: of the pages that link to either of two pages, what share link to both?
 
 # %%
 needs(sparse_multiply=sparse_multiply, count_products=count_products)

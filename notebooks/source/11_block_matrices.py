@@ -19,7 +19,7 @@ from math import ceil
 import numpy as np
 from pyspark import RDD
 
-from autograder import check, hint, needs
+from autograder import check, needs
 from course_lib import Job, datasets, draw, run, spark, tagged, words
 
 Pairs = Iterator[tuple]
@@ -183,16 +183,21 @@ check("to_blocks", to_blocks)
 #
 # ### Exercise 2: `cell_multiply`
 #
-# Write a function from `shape`, which is `(m, n, p)`, to *one* job that multiplies an $m \times n$
-# matrix by an $n \times p$ matrix. The input is `("A" or "B", (row, column, value))`, in any order,
-# and a missing entry is 0. The output is `((row, column), value)`, where a zero may be left out.
-# `[[10, 0, 20], [0, 30, 40], [50, 60, 70]]` times `[[-1, 0], [-2, -3], [0, -4]]` has the shape
-# `(3, 3, 2)` and gives the six cells of `[[-10, -80], [-60, -250], [-170, -460]]`.
+# Write a function that takes `shape`, which is `(m, n, p)`, and returns *one* job that multiplies
+# an $m \times n$ matrix by an $n \times p$ matrix. The input is
+# `("A" or "B", (row, column, value))`, in any order, and a missing entry is 0. The output is
+# `((row, column), value)`, once for each cell of the product, though a zero may be left out.
 #
-# *Budget:* at most $2mnp$ shuffled records, and at most $2n$ entries in a group. So that packing
-# entries into lists hides nothing, the checks of this lesson also count **items**, that is, single
-# numbers and strings. They allow 8 items for each shuffled record of a budget, and 5 for each entry
-# of a group.
+# For example, `[[10, 0, 20], [0, 30, 40], [50, 60, 70]]` times `[[-1, 0], [-2, -3], [0, -4]]` has
+# the shape `(3, 3, 2)` and gives the six cells of `[[-10, -80], [-60, -250], [-170, -460]]`.
+#
+# *Budget:* at most $2mnp$ shuffled records, and at most $2n$ entries in any one key's group.
+#
+# Packing many entries into one record would not make them lighter, so this check and the next two
+# also count **items**, that is, single numbers and strings. They allow 8 items for each record in
+# the budget, and 5 for each entry that a group may hold. The record `((0, 1), ("A", 0, 2, 20))` has
+# 6 items, of which the 4 in its value count towards its group, so plain tuples fit with room to
+# spare.
 
 
 # %%
@@ -262,8 +267,10 @@ draw.matrices(
 #
 # ### Exercise 3: `block_multiply`
 #
-# Write a function from `shape` and `size` to one job, with the same input, output and example as
-# `cell_multiply`. The size $s$ is 1 or more. It need not divide any side, and may exceed them all.
+# Write a function that takes `shape` and `size` and returns one job, with the same input, output
+# and example as `cell_multiply`. The size $s$ is 1 or more. It need not divide any side, and may
+# exceed them all. Mind the ragged blocks: a place beyond the edge of $C$ is not a cell, even if you
+# would put a zero there.
 #
 # *Budget:* the shuffle is no larger than the formula says, and no group holds more than $2ns$
 # entries.
@@ -298,9 +305,6 @@ def block_multiply(shape: Shape, size: int) -> Job:
 # %%
 check("block_multiply", block_multiply)
 
-# %%
-hint("block_multiply")
-
 # %% [markdown]
 # ## Cutting the third way
 #
@@ -326,12 +330,13 @@ draw.matrices(
 #
 # ### Exercise 4: `cube_multiply`
 #
-# Write a function from `shape` and `size` to a list of two jobs, with the same input, output and
-# example again.
+# Write a function that takes `shape` and `size` and returns a list of two jobs, with the same
+# input, output and example again.
 #
-# *Budget:* no group holds more than $2s^2$ entries (measured where $n = 3s$, so the second job's
-# groups are small). The two shuffles together carry at most
-# $mn \lceil p/s \rceil + np \lceil m/s \rceil + mp \lceil n/s \rceil$ records.
+# *Budget:* the two shuffles together carry at most
+# $mn \lceil p/s \rceil + np \lceil m/s \rceil + mp \lceil n/s \rceil$ records: the same copies as
+# before, and then the subtotals. No group of either job holds more than $2s^2$ entries. That is
+# measured where $k$ has only three bands, so the second job's groups need no special care.
 
 
 # %%
@@ -404,16 +409,19 @@ draw.bars(
 #
 # ### Exercise 5: `spark_block_multiply`
 #
-# Write a function from two RDDs of `((block row, block column), block)` to their product in the
-# same form. An input block is a list of rows, which `np.array` accepts. An output block may be a
-# list of rows or an array. Blocks may be ragged, but they always fit together. A missing block is
-# all zeros: put out block $(I, J)$ exactly when $A$ has some block $(I, K)$ and $B$ has $(K, J)$.
+# Write a function that takes two RDDs of `((block row, block column), block)` and returns their
+# product in the same form. An input block is a list of rows, which `np.array` accepts. An output
+# block may be a list of rows or an array. You are not told the shape. Blocks may be ragged, but
+# they always fit together. A missing block is all zeros: put out block $(I, J)$ exactly when, for
+# some $K$, $A$ has a block $(I, K)$ and $B$ has a block $(K, J)$.
 #
 # If $A$ is `((0, 0), [[1, 2]])` and `((0, 1), [[3]])`, and $B$ is `((0, 0), [[4], [5]])` and
 # `((1, 0), [[6]])`, the product is `((0, 0), [[32]])`.
 #
-# *Budget:* the data stays on the cluster. The shuffles carry at most 16 bytes for each number of
-# the inputs and 128 for each number of the product, however many instalments it has.
+# *Budget:* the data stays on the cluster, and no stage has more tasks than the two inputs have
+# partitions together. The shuffles carry at most 16 bytes for each number of the inputs, which
+# leaves no room for copies, and 128 for each number of the product, however many instalments it
+# has.
 
 
 # %%
@@ -501,10 +509,11 @@ draw.table(
 )
 
 # %% [markdown]
-# A cube has less surface than a stick of the same volume, and the surface is what gets shuffled.
-# For square matrices of side $n$ and room for $q$ entries, one job moves $4n^4/q$ records and two
-# jobs about $4n^3/\sqrt{q}$. The gap widens as the matrices grow. Only when a reducer can hold a
-# good part of the input does the single job win.
+# The reason is geometry. A reducer is sent two faces of its piece of the box, and does the
+# multiplications inside. For faces of the same area, a cube has far more inside than a stick. With
+# square matrices of side $n$ and room for $q$ entries, one job moves $4n^4/q$ records and two jobs
+# about $4n^3/\sqrt{q}$. The gap widens as the matrices grow. Only when a reducer can hold a good
+# part of the input does the single job win.
 #
 # ## Predict, then run
 #

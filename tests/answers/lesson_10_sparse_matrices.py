@@ -142,7 +142,7 @@ def scale_or_keep(_, values):
 long_vector = [Job(by_index, scale_or_keep), summing]
 
 
-# %% long_vector wrong right missing-keys: expects the element of x first
+# %% long_vector wrong right wrong-values: expects the element of x first
 def scale_in_order(_, values):
     x = 0
     for i, value in values:

@@ -147,7 +147,7 @@ def cell_multiply(shape):
     return [Job(by_inner, multiply), summing]
 
 
-# %% cell_multiply wrong cheap over:largest_group_items: one key for everything
+# %% cell_multiply wrong cheap over:largest_group: one key for everything
 def cell_multiply(shape):
     return Job(lambda name, entry: [(0, (name, entry))], multiply)
 
@@ -202,9 +202,33 @@ def block_multiply(shape, size):
     )
 
 
-# %% block_multiply wrong cheap over:largest_group_items: one big block
+# %% block_multiply wrong cheap over:largest_group: one big block
 def block_multiply(shape, size):
     return Job(blocks_mapper(shape, max(shape)), multiply)
+
+
+# %% block_multiply wrong cheap over:largest_group: blocks one wider than the size
+def block_multiply(shape, size):
+    return Job(blocks_mapper(shape, size + 1), multiply)
+
+
+# %% block_multiply wrong right extra-keys: puts out the padding of ragged blocks
+def block_multiply(shape, size):
+    def whole_block(key, items):
+        found = dict(multiply(key, items))
+        places = product(*(range(band * size, (band + 1) * size) for band in key))
+        return [(place, found.get(place, 0)) for place in places]
+
+    return Job(blocks_mapper(shape, size), whole_block)
+
+
+# %% block_multiply wrong right repeated-keys: puts out zeros for the cells of other blocks
+def block_multiply(shape, size):
+    def whole_matrix(key, items):
+        found = dict(multiply(key, items))
+        return [(at, found.get(at, 0)) for at in product(range(shape[0]), range(shape[2]))]
+
+    return Job(blocks_mapper(shape, size), whole_matrix)
 
 
 # %% cube_multiply right: subtotals cell by cell
@@ -232,12 +256,12 @@ def cube_multiply(shape, size):
     return Job(blocks_mapper(shape, size, inner=lambda k: [k // size]), multiply)
 
 
-# %% cube_multiply wrong cheap over:largest_group_items: whole bands, as before
+# %% cube_multiply wrong cheap over:largest_group: whole bands, as before
 def cube_multiply(shape, size):
     return Job(blocks_mapper(shape, size), multiply)
 
 
-# %% cube_multiply wrong cheap over:largest_group_items: the two jobs for sparse matrices
+# %% cube_multiply wrong cheap over:largest_group: the two jobs for sparse matrices
 def cube_multiply(shape, size):
     return [Job(by_inner, multiply), summing]
 
@@ -269,6 +293,14 @@ def spark_block_multiply(a, b):
 # %% spark_block_multiply wrong cheap over:shuffle_bytes: groupByKey
 def spark_block_multiply(a, b):
     return pairs_of(a, b).mapValues(lambda pair: pair[0] @ pair[1]).groupByKey().mapValues(sum)
+
+
+# %% spark_block_multiply wrong cheap over:most_tasks: cartesian
+def spark_block_multiply(a, b):
+    pairs = a.cartesian(b).filter(lambda p: p[0][0][1] == p[1][0][0])
+    return pairs.map(lambda p: ((p[0][0][0], p[1][0][1]), np.dot(p[0][1], p[1][1]))).reduceByKey(
+        add
+    )
 
 
 # %% spark_block_multiply wrong cheap over:driver_items: collects B
