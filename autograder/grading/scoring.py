@@ -1,6 +1,6 @@
 """The score of one test cell: checks are judged here, and plain tests run beside the answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,10 @@ class Scorer:
                 value = reply.get("value")
             elif self.seed is not None or not step.hidden:
                 report, value = self._report(step), None
-                shown.append(_displayed(report))
+                # A part is checked twice, and its points are shown once.
+                repeated = replace(step, hidden=True) in cell.steps and not step.hidden
+                if report.finding or not (repeated and self.seed):
+                    shown.append(_displayed(report))
                 if finding := report.finding:
                     # nbgrader's own tools take an error output as the sign of a failed cell.
                     failed = outputs.error("CheckFailed", f"{step.exercise} has not passed.")
