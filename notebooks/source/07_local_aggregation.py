@@ -279,8 +279,9 @@ last_day = Job(last_seen, keep_worst)
 [dict(run(last_day, order, maps=2))["AA"] for order in (flights, flights[::-1])]
 
 # %% [markdown]
-# It passes every test on a file that happens to be sorted by date, and fails on the day when the
-# file is not.
+# Forwards, AA last flew on the 31st. Backwards, it stopped in the middle of the month. Such a job
+# passes every test on a file that happens to be sorted by date, and fails on the day when the file
+# is not.
 #
 # The second price is memory. The dict has an entry for each distinct key. Sixteen airlines fit,
 # but the words or the addresses of the web do not, and the framework cannot move your dict to disk
@@ -363,9 +364,9 @@ draw.curves(
 #
 # The schoolbook shortcut, the mean of the squares less the square of the mean, merges easily. But
 # some of the inputs are like timestamps, near $10^9$ and close together, and in floating point the
-# shortcut loses every digit of their variance. Here is a safer way to merge. If one group has
-# $n_1$ numbers and the sum $S_1$, another has $n_2$ and $S_2$, and their means differ by $d$, then
-# the two together have
+# shortcut loses every digit of their variance. Here is a safer way to merge. Take two groups of
+# $n_1$ and $n_2$ numbers, whose values of $S$ are $S_1$ and $S_2$, and whose means differ by $d$.
+# Together they have
 #
 # $$S = S_1 + S_2 + d^2 \, \frac{n_1 n_2}{n_1 + n_2}.$$
 #
@@ -484,12 +485,13 @@ draw.table(
 )
 
 # %% [markdown]
-# The shuffle has shrunk more than a thousandfold. Now look at the last column, and at how plausible
-# it is. For the large airlines, which fly about as often in every split, it is out by less than a
-# minute. But SkyWest has few flights, unevenly spread, and a split with one of them counts
-# for as much as a split with many. That takes it from the middle of the table to the worst place
-# by far. Nobody would find this bug by looking at the output, which is why the checks try your jobs
-# under so many schedules.
+# Frontier keeps its passengers waiting longest, and we found that out with a shuffle more than a
+# thousand times smaller than the input. Now look at the last column, and at how plausible it is.
+# For the large airlines, which fly about as often in every split, it is out by less than a minute.
+# But SkyWest has few flights, unevenly spread, and a split with one of them counts for as much as
+# a split with many. That takes it from the middle of the table to the worst place by far. Nobody
+# would find this bug by looking at the output, which is why the checks try your jobs under so many
+# schedules.
 #
 # ## Predict, then run
 #

@@ -54,7 +54,8 @@ draw.flow(run(letter_pairs, fruit, maps=2, reducers=2))
 
 # %% [markdown]
 # Here is the same job on the most recent State of the Union addresses. A cell that was never
-# observed is never emitted, so the empty parts of the matrix cost nothing. Look along row `q`.
+# observed is never emitted, so the empty parts of the matrix cost nothing. Row `q` has a single
+# cell, and you can guess which.
 
 # %%
 from string import ascii_lowercase
@@ -169,8 +170,8 @@ letter_stripes = Job(emit_letter_stripes, add_stripes, combiner=add_stripes)
 draw.flow(run(letter_stripes, fruit, maps=2, reducers=2))
 
 # %% [markdown]
-# It is the same matrix, cut another way. Notice that a row now ends up whole, at one reducer, where
-# the pairs design scattered its cells.
+# It is the same matrix, cut another way. A row now always ends up whole, in one call of one
+# reducer. With pairs, each of its cells goes wherever its own hash sends it.
 #
 # ### Exercise 2: `stripes`
 #
@@ -401,12 +402,12 @@ draw.stages({"pairs": measure(from_pairs), "stripes": measure(from_stripes)})
 # %% [markdown]
 # ### Exercise 5: `spark_companions`
 #
-# Write a function that takes an RDD of sentences (strings, without numbers) and `k`, 1 or more. It
-# returns an RDD of `(a, list of (b, count))`, with the `k` commonest neighbours of `a`, or all of
-# them if there are fewer. Count by sentence, as in exercise 2. The largest count comes first, and
-# of two words with equal counts, the one that `sorted` would put first. A word with no neighbours
-# is left out. With `k=2`, the sentences `"A cat, a hat"` and `"cat nap"` give, among others,
-# `("cat", [("a", 2), ("hat", 1)])` and `("nap", [("cat", 1)])`.
+# Write a function that takes an RDD of sentences (plain strings, with no line numbers) and `k`, 1
+# or more. It returns an RDD of `(a, list of (b, count))`, with the `k` commonest neighbours of
+# `a`, or all of them if there are fewer. Count by sentence, as in exercise 2. The largest count
+# comes first, and of two words with equal counts, the one that `sorted` would put first. A word
+# with no neighbours is left out. With `k=2`, the sentences `"A cat, a hat"` and `"cat nap"` give,
+# among others, `("cat", [("a", 2), ("hat", 1)])` and `("nap", [("cat", 1)])`.
 #
 # *Budget:* one shuffle, of at most 40 bytes for each distinct pair of each partition, and the data
 # stays off the driver.

@@ -165,9 +165,9 @@ draw.flow(run(almost, six, maps=2, reducers=3))
 
 # %% [markdown]
 # The shuffle hashes the *whole* key, and has no idea that `("JFK", None)` has anything to do with
-# `("JFK", "AA")`. A cell that is parted from its marginal is divided by nothing at all or, far
-# worse, by the total of some other row. So we also need a **partitioner**, which looks only at the
-# row.
+# `("JFK", "AA")`. A cell that is parted from its marginal has nothing to be divided by, which is
+# why both of JFK's come out as `nan`. With less luck, it would be divided by the total of some
+# other row, and look plausible. So we also need a **partitioner**, which looks only at the row.
 
 
 # %%
@@ -530,9 +530,10 @@ sorted(["*", "on", "!", "'s", "#1", "42"])
 #
 # <details><summary>Answer</summary>
 #
-# At most three, while the wrong job spreads its keys over nearly all eight. That is the price of
-# the partitioner. Order inversion frees a row from having to fit in one machine's *memory*, but the
-# row must still pass through one machine.
+# At most three, and here only two, since two airports hash to the same reducer. The wrong job
+# spreads its keys over all eight. That is the price of the partitioner. Order inversion frees a
+# row from having to fit in one machine's *memory*, but the row must still pass through one
+# machine.
 #
 # </details>
 
