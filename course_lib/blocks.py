@@ -55,7 +55,8 @@ def folder_prefix() -> str:
 
 
 def _remove(path: str, owner: int) -> None:
-    if os.getpid() == owner:  # a forked child has a copy of the Folder, but not of the files
+    # A forked child has a copy of the Folder, but not of the files. A small job has no files.
+    if os.getpid() == owner and os.access(path, os.F_OK):
         shutil.rmtree(path, ignore_errors=True)
 
 

@@ -32,18 +32,26 @@ def emitted(function: Function, records: Iterable[Pair], role: str, task: str) -
                 output = function(key, value)
             if type(output) is not GeneratorType:
                 _check_returned(output, role)
+            # This loop runs for every pair, so the commonest types are tested first and in place.
             for pair in output:
                 if type(pair) is not tuple or len(pair) != 2:
                     pair = _as_pair(pair, role)
                 key, value = pair
-                if type(key) not in _ATOMS:
+                if type(key) is not str and type(key) not in _ATOMS:
                     try:
                         hash(key)
                     except TypeError:
                         raise bad_key(key) from None
                     if type(key) is not tuple:
                         pair = key, value = snapshot(key), value
-                yield pair if type(value) in _ATOMS else (key, snapshot(value))
+                if type(value) is tuple:
+                    for item in value:
+                        if type(item) not in _ATOMS:
+                            pair = key, snapshot(value)
+                            break
+                elif type(value) is not int and type(value) not in _ATOMS:
+                    pair = key, snapshot(value)
+                yield pair
     except (Exception, SystemExit) as error:
         place = f"in the {role} of {task}"
         if record is not None and role == "mapper":
@@ -76,14 +84,19 @@ def _as_pair(item: Any, role: str) -> Pair:
 def snapshot(value: Any) -> Any:
     """A copy that later changes to `value` do not reach. The common shapes skip `deepcopy`."""
     kind = type(value)
-    # For a few items, these loops are twice as fast as `all` or `map`.
-    if kind is tuple or kind is list:
-        for item in value:
-            if type(item) not in _ATOMS:
-                return kind(map(snapshot, value))
-        return value[:]
     if kind in _ATOMS:
         return value
+    # For a few items, these loops are twice as fast as `all`, `map` or a comprehension.
+    if kind is tuple or kind is list:
+        for item in value:
+            if type(item) is not str and type(item) not in _ATOMS:
+                break
+        else:
+            return value if kind is tuple else value.copy()
+        items = []
+        for item in value:
+            items.append(item if type(item) in _ATOMS else snapshot(item))
+        return tuple(items) if kind is tuple else items
     if kind is dict or kind is defaultdict or kind is Counter:
         if kind is Counter:  # its own `copy` is written in Python, and is many times slower
             copy = Counter.__new__(Counter)
@@ -91,7 +104,7 @@ def snapshot(value: Any) -> Any:
         else:
             copy = value.copy()
         for item in value.values():
-            if type(item) not in _ATOMS:
+            if type(item) is not int and type(item) not in _ATOMS:
                 dict.update(copy, zip(value, map(snapshot, value.values()), strict=True))
                 break
         return copy

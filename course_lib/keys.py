@@ -1,13 +1,14 @@
 """Which reducer a key goes to, and where it sorts."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import Enum
-from functools import cache
-from itertools import chain, pairwise
+from functools import cache, partial
+from itertools import chain, pairwise, repeat
 from numbers import Number
-from operator import itemgetter
+from operator import and_, itemgetter
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
@@ -15,11 +16,13 @@ from zlib import crc32
 
 from course_lib.errors import Slip, brief
 
+MANY = 64  # with fewer keys than this, taking them apart into columns does not pay
+
 
 def stable_hash(key: Any) -> int:
     """A hash that is the same in every process, and the same for equal keys such as 1 and 1.0."""
     if isinstance(key, str):
-        return crc32(key.encode("utf-8", "surrogatepass"))
+        return crc32(key.encode() if key.isascii() else key.encode("utf-8", "surrogatepass"))
     if type(key) is int:
         return hash(key) & 0xFFFFFFFF
     if isinstance(key, tuple):
@@ -36,12 +39,23 @@ def stable_hash(key: Any) -> int:
     return stable_hash(_simpler(key))
 
 
-def stable_hashes(keys: Collection[Any]) -> Iterator[int]:
+def columns_of(keys: list[Any]) -> list[list[Any]]:
+    """The first parts, second parts and so on of many tuples of one length; otherwise none."""
+    if len(keys) < MANY or type(keys[0]) is not tuple or set(map(type, keys)) != {tuple}:
+        return []
+    if len(set(map(len, keys))) > 1:
+        return []
+    return [list(map(itemgetter(n), keys)) for n in range(len(keys[0]))]
+
+
+def stable_hashes(keys: list[Any], columns: list[list[Any]]) -> Iterator[int]:
     """The `stable_hash` of each key. Tuples share their parts, so each part is hashed once."""
-    if set(map(type, keys)) == {tuple} and len(widths := set(map(len, keys))) == 1 and any(widths):
+    if columns:
         known = cache(stable_hash)
-        columns = [map(known, map(itemgetter(n), keys)) for n in range(widths.pop())]
-        return (hash(row) & 0xFFFFFFFF for row in zip(*columns, strict=True))
+        rows = zip(*(map(known, column) for column in columns), strict=True)
+        return map(and_, map(hash, rows), repeat(0xFFFFFFFF))
+    if set(map(type, keys)) == {str} and all(map(str.isascii, keys)):
+        return map(crc32, map(str.encode, keys))
     return map(stable_hash, keys)
 
 
@@ -102,6 +116,29 @@ class _Tie:
 def ordering(sort_key: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """The order of keys under a job's `sort_key`."""
     return lambda key: (sort_key(key), _Tie(key))
+
+
+def sorter(
+    keys: list[Any], columns: list[list[Any]], sort_key: Callable[[Any], Any] | None
+) -> Callable[[list[int]], list[int]]:
+    """A function that sorts places in the list `keys` by the keys that stand there."""
+    if sort_key:
+        order = ordering(sort_key)
+        return partial(sorted, key=lambda place: order(keys[place]))
+    if not columns:
+        return partial(sorted, key=keys.__getitem__)
+    firsts, rests = columns[0], columns[1] if len(columns) == 2 else keys
+
+    def by_first_part(places: list[int]) -> list[int]:
+        """Comparing tuples is slow, and many small sorts need few comparisons."""
+        piles = defaultdict(list)
+        for place in places:
+            piles[firsts[place]].append(place)
+        for pile in piles.values():
+            pile.sort(key=rests.__getitem__)
+        return list(chain.from_iterable(map(piles.__getitem__, sorted(piles))))
+
+    return by_first_part
 
 
 def unordered(a: Any, b: Any) -> Slip:

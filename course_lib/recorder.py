@@ -5,6 +5,7 @@ from typing import Any
 
 from course_lib.emit import snapshot
 from course_lib.job import Pair
+from course_lib.shuffle import Row
 from course_lib.trace import MapTrace, ReduceTrace, Trace
 
 Group = tuple[Any, Iterable[Any]]
@@ -22,8 +23,8 @@ class Recorder:
     def emitted(self, pairs: Iterator[Pair]) -> Iterator[Pair]:
         return pairs
 
-    def shuffled(self, reducer: int, rows: list[tuple[Any, list[Any]]]) -> None:
-        return
+    def shuffled(self, reducer: int, rows: Iterable[Row]) -> Iterable[Row]:
+        return rows
 
 
 class Tracer(Recorder):
@@ -61,9 +62,11 @@ class Tracer(Recorder):
             if self.room <= 0:
                 yield from pairs
 
-    def shuffled(self, reducer: int, rows: list[tuple[Any, list[Any]]]) -> None:
+    def shuffled(self, reducer: int, rows: Iterable[Row]) -> Iterable[Row]:
         if self.complete and isinstance(self._task, MapTrace):
+            rows = list(rows)
             self._task.shuffled += [(reducer, key, v) for key, values in rows for v in values]
+        return rows
 
     def _input(self, record: Pair) -> Pair:
         if self.complete:

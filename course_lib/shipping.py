@@ -1,6 +1,7 @@
 """Sending jobs and records to tasks, as a cluster must: pickled."""
 
 import builtins
+import gc
 import io
 import marshal
 import pickle
@@ -31,15 +32,24 @@ def pack(items: Any) -> bytes:
             return data
     except (pickle.PicklingError, AttributeError, ValueError, TypeError, RecursionError):
         pass
+    except KeyError:
+        pass  # CPython's fast pickler loses count of its depth after some fifty frozensets
     # The records hold something that another process cannot import, such as a notebook's class.
     return _by_value(items, "A record")
 
 
 def unpack(data: bytes) -> Any:
-    if b"_class_setstate" not in data:
-        return pickle.loads(data)
-    with notebook_classes_kept():
-        return pickle.loads(data)
+    collecting = gc.isenabled()
+    if collecting:
+        gc.disable()  # nothing that is being loaded is garbage, so looking for any is a waste
+    try:
+        if b"_class_setstate" not in data:
+            return pickle.loads(data)
+        with notebook_classes_kept():
+            return pickle.loads(data)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -85,22 +95,25 @@ def unpack_job(data: bytes, salt: str | None) -> Job:
     """A fresh copy of a job. With a salt, its built-in `hash` acts as in a new interpreter."""
     if salt is None or b"hash" not in data:
         return cast(Job, pickle.loads(data))
-    own_hash = _salted_hash(salt)
+    unpickler = _SaltedUnpickler(io.BytesIO(data))
+    unpickler.own_hash = _salted_hash(salt)
+    return cast(Job, unpickler.load())
 
-    class Unpickler(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            found = super().find_class(module, name)
-            if name != "_make_function":
-                return found
 
-            def make(*parts: Any) -> FunctionType:
-                function: FunctionType = found(*parts)
-                function.__globals__.setdefault("hash", own_hash)
-                return function
+class _SaltedUnpickler(pickle.Unpickler):
+    own_hash: Callable[[Any], int]
 
-            return make
+    def find_class(self, module: str, name: str) -> Any:
+        found, own_hash = super().find_class(module, name), self.own_hash
+        if name != "_make_function":
+            return found
 
-    return cast(Job, Unpickler(io.BytesIO(data)).load())
+        def make(*parts: Any) -> FunctionType:
+            function: FunctionType = found(*parts)
+            function.__globals__.setdefault("hash", own_hash)
+            return function
+
+        return make
 
 
 def _salted_hash(salt: str) -> Callable[[Any], int]:

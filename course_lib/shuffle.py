@@ -1,28 +1,62 @@
 """The shuffle: map tasks write sorted runs, one per reducer, and each reducer merges its own."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain
 from numbers import Integral
 from operator import itemgetter
 from typing import Any
 
 from course_lib.blocks import Block, Spool, next_step
-from course_lib.errors import Slip, blame, brief, own_frames
+from course_lib.errors import JobError, Slip, blame, brief, own_frames
 from course_lib.job import Job
-from course_lib.keys import incomparable, ordering, stable_hashes, unordered
+from course_lib.keys import columns_of, incomparable, ordering, sorter, stable_hashes, unordered
 
 Row = tuple[Any, list[Any]]  # a key and some of its values
-Groups = dict[Any, list[Any]]
 
 KEY_COST = 8  # in memory, a row's key and list weigh about as much as this many small values
 BLOCK_VALUES = 16_384
 FAN_IN = 64  # runs merged at once; each holds one block in memory
 
-_key, _values = itemgetter(0), itemgetter(1)
-_WHOLE = int | Integral
+_key = itemgetter(0)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Distinct keys, and the list of values of each.
+
+    Where every key has one value, as after most combiners, the values stand bare: visiting
+    scattered lists in sorted order costs far more than making new ones.
+    """
+
+    keys: list[Any]
+    values: list[Any]
+    records: int
+
+    @staticmethod
+    def taken_from(lists: dict[Any, list[Any]]) -> "Groups":
+        records = sum(map(len, lists.values()))
+        values = chain.from_iterable(lists.values()) if records == len(lists) else lists.values()
+        groups = Groups(list(lists), list(values), records)
+        lists.clear()
+        return groups
+
+    def __iter__(self) -> Iterator[Row]:
+        return self._rows(self.keys, self.values)
+
+    def at(self, places: list[int]) -> Iterator[Row]:
+        """The rows at `places`. They are fetched in batches, so that waits for memory overlap."""
+        # With a spare place at the end, `itemgetter` gives a tuple even for a batch of one.
+        picks = (itemgetter(*places[n : n + 512], 0) for n in range(0, len(places), 512))
+        return chain.from_iterable(
+            self._rows(pick(self.keys)[:-1], pick(self.values)[:-1]) for pick in picks
+        )
+
+    def _rows(self, keys: Iterable[Any], values: Iterable[Any]) -> Iterator[Row]:
+        bare = self.records == len(self.keys)
+        return zip(keys, ([one] for one in values) if bare else values, strict=True)
 
 
 @dataclass(frozen=True)
@@ -37,29 +71,35 @@ class Run:
         return sum(block.size for block in self.blocks)
 
 
-def partition(job: Job, groups: Groups, reducers: int, task: str) -> list[tuple[int, list[Row]]]:
-    """The sorted rows for each reducer that gets any."""
-    parts: list[list[Row]] = [[] for _ in range(reducers)]
-    choose = job.partitioner
+def partition(job: Job, keys: list[Any], reducers: int, task: str) -> list[tuple[int, list[int]]]:
+    """For each reducer that gets any of `keys`, their places in that list, in sorted order."""
+    parts: list[list[int]] = [[] for _ in range(reducers)]
+    choose, columns = job.partitioner, columns_of(keys)
     try:
         if choose is None:
-            hashes = stable_hashes(groups)
-            for row in groups.items():
-                parts[next(hashes) % reducers].append(row)
+            for place, number in enumerate(stable_hashes(keys, columns)):
+                parts[number % reducers].append(place)
         else:
-            for row in groups.items():
-                number = choose(row[0], reducers)
-                if not (isinstance(number, _WHOLE) and 0 <= number < reducers):
+            for place, key in enumerate(keys):
+                number = choose(key, reducers)
+                whole = type(number) is int or isinstance(number, Integral)
+                if not (whole and 0 <= number < reducers):
                     raise Slip(
                         "bad-partition",
                         f"The partitioner returned {brief(number)}. With {reducers} reducer(s), "
                         f"it must return a whole number from 0 to {reducers - 1}.",
                     )
-                parts[number].append(row)
+                parts[number].append(place)
     except Exception as error:
-        place = f"in the partitioner of {task}, at the key {brief(row[0])}"
-        raise blame(error, place, choose) from error
-    return [(number, _sorted(job, rows, task)) for number, rows in enumerate(parts) if rows]
+        where = f"in the partitioner of {task}, at the key {brief(keys[sum(map(len, parts))])}"
+        raise blame(error, where, choose) from error
+    sort = sorter(keys, columns, job.sort_key)
+    for part in parts:
+        try:
+            part[:] = sort(part)
+        except Exception as error:
+            raise _unsortable(error, job, [keys[n] for n in part], task) from error
+    return [(number, part) for number, part in enumerate(parts) if part]
 
 
 def write_run(rows: Iterable[Row], spool: Spool) -> Run:
@@ -102,15 +142,45 @@ def merge(
 ) -> Iterator[tuple[Any, Iterable[Any]]]:
     """Each key in order, with a stream of its values from all the runs."""
     order = ordering(job.sort_key) if job.sort_key else None
-    groups, flatten = 0, chain.from_iterable
-    last: Any = None
+    batches = map(iter, _merged(job, runs, task))
+    rows: Iterator[Row] | None
+    following: Any
+    groups = 0
+
+    def check(key: Any, following: Any) -> None:
+        # Sets, for one, can be sorted without an error, but equal ones may not end up together.
+        if not (order(key) < order(following) if order else key < following):
+            raise blame(unordered(key, following), f"in the sort of {task}", job.sort_key)
+
+    def rest(key: Any) -> Iterator[list[Any]]:
+        """The last key of a batch may go on in any number of later ones."""
+        nonlocal rows, following
+        rows = None
+        for batch in batches:
+            for following, values in batch:
+                if following != key:
+                    rows = chain([(following, values)], batch)
+                    return
+                yield values
+
     try:
-        for key, rows in groupby(flatten(_merged(job, runs, task)), _key):
-            # Sets, for one, can be sorted without an error, but equal ones may not end up together.
-            if groups and not (order(last) < order(key) if order else last < key):
-                raise blame(unordered(last, key), f"in the sort of {task}", job.sort_key)
-            groups, last = groups + 1, key
-            yield key, flatten(map(_values, rows))
+        rows = next(batches, None)
+        while rows:
+            key, values = next(rows)
+            for following, more in rows:
+                if following == key:
+                    values += more
+                    continue
+                groups += 1
+                yield key, values
+                if order or not key < following:
+                    check(key, following)
+                key, values = following, more
+            groups += 1
+            yield key, chain(values, chain.from_iterable(unread := rest(key)))
+            deque(unread, maxlen=0)  # skips what the reducer left
+            if rows:
+                check(key, following)
     finally:
         counters["reduce_input_groups"] = groups
 
@@ -151,9 +221,9 @@ def _sorted(job: Job, rows: list[Row], task: str) -> list[Row]:
     try:
         return sorted(rows, key=_row_order(job))
     except Exception as error:
-        cause = (
-            error
-            if own_frames(error)
-            else incomparable(list(map(_key, rows)), job.sort_key) or error
-        )
-        raise blame(cause, f"in the sort of {task}", job.sort_key) from error
+        raise _unsortable(error, job, list(map(_key, rows)), task) from error
+
+
+def _unsortable(error: Exception, job: Job, keys: list[Any], task: str) -> JobError:
+    cause = error if own_frames(error) else incomparable(keys, job.sort_key) or error
+    return blame(cause, f"in the sort of {task}", job.sort_key)

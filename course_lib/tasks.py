@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import is_
+from typing import Any
 
 from course_lib import shuffle
 from course_lib.blocks import Block, Spool, weight
@@ -45,21 +47,12 @@ def map_task(task: Task, records: Iterable[Pair]) -> Done:
             done.counters["map_output_records"] = sum(block.count for block in done.output)
             return done
         for groups in _buffers(pairs, task.schedule.buffer_bytes):
-            done.counters["map_output_records"] += sum(map(len, groups.values()))
+            done.counters["map_output_records"] += groups.records
             if job.combiner:
                 for _ in range(task.schedule.combiner_passes):
                     groups = _combined(job.combiner, groups, task)
-            for reducer, rows in shuffle.partition(job, groups, task.schedule.reducers, task.name):
-                task.recorder.shuffled(reducer, rows)
-                run = shuffle.write_run(rows, task.spool)
-                done.runs.append((reducer, run))
-                done.counters.update(
-                    shuffle_records=run.records,
-                    shuffle_bytes=run.size,
-                    spilled_records=run.records if run.blocks[-1].on_disk else 0,
-                )
-                del rows
-            groups.clear()
+            _write_runs(job, groups, task, done)
+            del groups  # before the next buffer fills
         return done
 
 
@@ -80,23 +73,37 @@ def reduce_task(task: Task, runs: list[Run]) -> Done:
 def _combined(combiner: Function, groups: Groups, task: Task) -> Groups:
     """One pass of the combiner."""
     schedule = task.schedule
-    combined: Groups = defaultdict(list)
-    chosen: Iterable[Pair] = groups.items()
+    chosen: Iterable[Pair] = groups
+    combined: dict[Any, list[Any]] = defaultdict(list)
     if schedule.value_order:
         chosen = [(key, schedule.reordered(values)) for key, values in chosen]
     if schedule.partial:
         halves = [(key, values, (len(values) + 1) // 2) for key, values in chosen]
         chosen = [(key, values[:half]) for key, values, half in halves]
         combined.update((key, values[half:]) for key, values, half in halves if values[half:])
+    keys, values = [], []
     for key, value in emitted(combiner, walk_once(chosen), "combiner", task.name):
+        keys.append(key)
+        values.append(value)
+    if not combined and len(keys) == len(groups.keys) and all(map(is_, keys, groups.keys)):
+        return Groups(keys, values, len(keys))  # one pair for each key: nothing to group again
+    for key, value in zip(keys, values, strict=True):
         combined[key].append(value)
-    groups.clear()
-    return combined
+    return Groups.taken_from(combined)
+
+
+def _write_runs(job: Job, groups: Groups, task: Task, done: Done) -> None:
+    for reducer, places in shuffle.partition(job, groups.keys, task.schedule.reducers, task.name):
+        run = shuffle.write_run(task.recorder.shuffled(reducer, groups.at(places)), task.spool)
+        done.runs.append((reducer, run))
+        done.counters["shuffle_records"] += run.records
+        done.counters["shuffle_bytes"] += run.size
+        done.counters["spilled_records"] += run.records if run.blocks[-1].on_disk else 0
 
 
 def _buffers(pairs: Iterator[Pair], limit: int) -> Iterator[Groups]:
     """Group `pairs` by key, handing the groups over whenever they fill `limit` bytes."""
-    groups: Groups = defaultdict(list)
+    groups: dict[Any, list[Any]] = defaultdict(list)
     held, step = 0, 1
     # Weighing every record would double the cost, so one record stands for the `step` after it.
     for key, value in pairs:
@@ -107,10 +114,10 @@ def _buffers(pairs: Iterator[Pair], limit: int) -> Iterator[Groups]:
         held += (len(groups) - known) * key_bytes + (step + 1) * value_bytes
         step = min(step * 4, 2048, 1 + limit // 16 // (key_bytes + value_bytes))
         if held >= limit:
-            yield groups
-            groups, held = defaultdict(list), 0
+            yield Groups.taken_from(groups)
+            held = 0
     if groups:
-        yield groups
+        yield Groups.taken_from(groups)
 
 
 @contextmanager

@@ -1,14 +1,13 @@
 """The local back end: small jobs in this process, large ones on all cores."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
 from course_lib.backends.plan import MEMORY_BYTES, SMALL_BYTES, Plan, input_blocks, totals
 from course_lib.blocks import Block, Folder, Spool, cut
 from course_lib.job import Job
-from course_lib.recorder import Recorder, Tracer
+from course_lib.recorder import Tracer
 from course_lib.result import Part, Result
 from course_lib.schedule import Schedule
 from course_lib.shipping import notebook_classes_kept, pack_job
@@ -104,8 +103,9 @@ def _run_tasks(
 
             tracer.room = 0
             return finished + in_parallel(function, work[number:])
-        recorder = tracer if tracer.complete else Recorder()
-        finished.append(function(replace(task, recorder=recorder), given))
+        if tracer.complete:
+            task = Task(task.job, task.name, task.schedule, task.spool, tracer)
+        finished.append(function(task, given))
     return finished
 
 

@@ -1,7 +1,6 @@
 """What all back ends share: the request, its input as blocks, and the sum of the tasks' counts."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -95,7 +94,8 @@ def as_pairs(records: Iterable[Any]) -> Iterator[Pair]:
 
 
 def totals(counters: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    summed: Counter[str] = Counter(dict.fromkeys(ENGINE_COUNTERS, 0))
+    summed = dict.fromkeys(ENGINE_COUNTERS, 0)
     for one in counters:
-        summed.update(one)
-    return dict(summed)
+        for name, amount in one.items():
+            summed[name] = summed.get(name, 0) + amount
+    return summed

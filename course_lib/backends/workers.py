@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
+from functools import cache
 from multiprocessing.util import Finalize
 from typing import Any
 
@@ -26,6 +27,7 @@ IDLE_SECONDS = 120
 
 _pools: dict[int, tuple[Any, Any]] = {}  # by process id: a forked child cannot use its parent's
 _turn = threading.Lock()  # a phase that fails ends the workers, so threads take turns with them
+_is_own = cache(is_own)  # asked of every loaded module at every phase
 
 
 def in_parallel(function: Callable[[Task, Any], Done], work: list[tuple[Task, Any]]) -> list[Done]:
@@ -81,7 +83,7 @@ def _surroundings() -> tuple[Any, ...]:
     edited = 0.0
     for module in list(sys.modules.values()):
         file = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str) and is_own(file):
+        if isinstance(file, str) and _is_own(file):
             with suppress(OSError):
                 edited = max(edited, os.path.getmtime(file))
     return os.getcwd(), tuple(sys.path), folder_prefix(), edited

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_lib import Job, JobError, run, stable_hash
-from course_lib.keys import stable_hashes
+from course_lib.keys import MANY, columns_of, sorter, stable_hashes
 
 NOON = datetime(2020, 1, 1, 12, tzinfo=UTC)
 
@@ -60,9 +60,40 @@ atoms = st.none() | st.integers() | st.floats(allow_nan=False) | st.text(max_siz
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.tuples(atoms, atoms | st.tuples(atoms))) | st.lists(atoms | st.tuples()))
+@given(
+    st.lists(st.tuples(atoms, atoms | st.tuples(atoms)))
+    | st.lists(atoms | st.tuples())
+    | st.lists(st.text("ab") | st.text("aé\ud800"))
+)
 def test_hashing_many_keys_equals_hashing_each(keys):
-    assert list(stable_hashes(keys)) == [stable_hash(key) for key in keys]
+    keys *= MANY
+    assert list(stable_hashes(keys, columns_of(keys))) == [stable_hash(key) for key in keys]
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        lambda n: (n,),
+        lambda n: (str(n % 7), n),
+        lambda n: (n % 3, n % 5, str(n)),
+        lambda n: (n % 2 + 0.0 if n % 3 else n % 2, n),
+        lambda n: (n % 2, n if n % 2 else str(n)),
+        lambda n: (None, n),
+        lambda n: (0,) * (n % 3) + (n,),
+    ],
+)
+def test_sorting_many_tuples_equals_the_plain_sort(key):
+    keys = [key(n * 37 % 211) for n in range(1, 211)]
+    places = sorter(keys, columns_of(keys), None)(list(range(0, len(keys), 2)))
+    assert [keys[n] for n in places] == sorted(keys[::2])
+
+
+@pytest.mark.parametrize("odd", [(1, 0), ("a", "x")])
+def test_one_odd_key_among_many_is_named(odd):
+    records = [(("a", n), 0) for n in range(2 * MANY)] + [(odd, 0)]
+    with pytest.raises(JobError, match="cannot be compared") as caught:
+        run(Job(same, size), records, maps=1, reducers=1)
+    assert repr(odd) in str(caught.value)
 
 
 @pytest.mark.parametrize("key", [str, int, lambda n: (str(n // 50), str(n % 50)), lambda n: (n, n)])

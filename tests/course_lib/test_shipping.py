@@ -1,5 +1,6 @@
 """Each task has its own copy of the job, whether it came from a cell or from a module."""
 
+import gc
 import sys
 import threading
 from types import ModuleType
@@ -126,3 +127,19 @@ def test_a_lock_can_be_imported_but_not_sent(cell):
     with pytest.raises(JobError, match="cannot be sent to a task") as caught:
         run(notebook.job, [(1, 2)])
     assert caught.value.kind == "not-serializable"
+
+
+def test_many_frozensets_among_lists_arrive():
+    records = [(frozenset([n]), [[n]]) for n in range(300)]
+    assert list(run(Job(lambda key, value: [(key, value)]), records)) == records
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_loading_records_leaves_the_collector_as_it_was(switch):
+    switch()
+    before = gc.isenabled()
+    try:
+        assert list(run(Job(lambda key, value: [(key, value)]), [(1, 2)])) == [(1, 2)]
+        assert gc.isenabled() == before
+    finally:
+        gc.enable()

@@ -49,3 +49,20 @@ def test_a_huge_group_after_many_small_ones_is_cut_into_small_blocks(tmp_path):
     sizes = [sum(len(values) for _, values in block.load()) for block in run.blocks]
     assert sum(sizes) == run.records == 510_001
     assert max(sizes) <= shuffle.BLOCK_VALUES
+
+
+@pytest.mark.parametrize("combiner", [None, lambda key, values: [(key, max(values))]])
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_thousands_of_keys_keep_their_own_values(combiner, repeats):
+    records = [((n * 7 % 40, n), n) for n in range(2051)]
+    job = Job(lambda key, n: [(key, n)], lambda key, ns: [(key, max(ns))], combiner=combiner)
+    result = local.execute(Plan([job], records * repeats), Schedule(maps=2), Tracer(0))
+    assert list(result) == sorted(records)
+
+
+def test_what_a_reducer_leaves_of_a_huge_group_is_skipped():
+    records = [(key, n) for key in "abc" for n in range(1 if key == "b" else 40_000)]
+    job = Job(lambda key, n: [(key, n)], lambda key, values: [(key, next(values))])
+    result = local.execute(Plan([job], records), Schedule(), Tracer(0))
+    assert list(result) == [("a", 0), ("b", 0), ("c", 0)]
+    assert result.counters["reduce_input_groups"] == 3
