@@ -285,8 +285,8 @@ sparse_multiply = [
 check("sparse_multiply", sparse_multiply)
 
 # %% [markdown]
-# Here are your two jobs at work on the example. Find the three layers in the output of the first.
-# The function `tagged` mixes two inputs and marks each record with the name of its own.
+# Here are your two jobs at work on the example, with `tagged` marking each entry with the name of
+# its matrix. Find the three layers in the output of the first job.
 
 
 # %%

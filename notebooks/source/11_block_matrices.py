@@ -73,11 +73,12 @@ draw.loads(run(Job(to_one_place, call_numpy), tagged(A=square, B=square), reduce
 # No job could shuffle less: each entry travels once. But seven of the eight reducers are idle, and
 # the other must hold both matrices. With a side of 100,000 that is 160 gigabytes.
 #
-# To use a second reducer, we must give it some cells of $C$ to compute, and it will need entries
-# that the first one needs too. So the mapper has to send *copies*. Two numbers describe any such
-# plan. The **reducer size** is the most values that one key receives, and it decides how much
-# memory a machine needs. The **replication rate** is how many records the mapper emits for each one
-# that it reads, and it decides the traffic.
+# To use a second reducer in this job, we must give it some cells of $C$ to compute, and it will
+# need entries that the first one needs too. So the mapper has to send *copies*.
+#
+# Two numbers describe any such plan. The **reducer size** is the most values that one key receives,
+# and it decides how much memory a machine needs. The **replication rate** is how many records the
+# mapper emits for each one that it reads, and it decides the traffic.
 #
 # ## Copies, and how to need fewer
 #
@@ -124,7 +125,7 @@ draw.table(
 # %% [markdown]
 # The answer never changes, and nor does the product of the two costs. Double a reducer's input and
 # it can make *four* times as many pairs, so each copy does twice the work and half as many are
-# needed. Memory buys traffic.
+# needed. What we spend on memory, we save on traffic.
 #
 # For matrices, bands of rows and bands of columns cut the matrix into **blocks**. Sides are seldom
 # a multiple of the size, so the last band is usually narrower, and the blocks along two edges are
@@ -136,8 +137,8 @@ draw.matrix(cells(A), block=2, title="A in blocks of size 2")
 # %% [markdown]
 # ### Exercise 1: `to_blocks`
 #
-# Write a function from a matrix's shape `(rows, columns)` and a size to a job that cuts the matrix
-# into blocks. The input is `((row, column), value)`, in any order. The output is
+# Write a function that takes a matrix's shape `(rows, columns)` and a size, and returns a job that
+# cuts the matrix into blocks. The input is `((row, column), value)`, in any order. The output is
 # `((block row, block column), block)`, where a block is a list of its rows, each a list of values.
 # Ragged blocks are not padded. An entry that is missing from the input is 0, and a block that has
 # no entry at all is left out.
@@ -234,14 +235,15 @@ by_cell = run(cell_multiply((40, 40, 40)), tagged(A=square, B=square), maps=4, r
 draw.loads(by_cell)
 
 # %% [markdown]
-# Now everybody is busy, but read the numbers. The 3,200 entries have become 128,000 records: two
-# for every multiplication, each fetched across a network to be used once and thrown away.
+# This is the $40 \times 40$ product again. Now all eight reducers are busy, but read the numbers.
+# The 3,200 entries have become 128,000 records: two for every multiplication, each fetched across a
+# network to be used once and thrown away.
 #
 # ## Neighbours share
 #
-# Two cells in the same row of $C$ need the very same row of $A$. Give both to one reducer, and that
-# row is sent once. Better, give it a square block of $C$. With $s$ rows of $A$ and $s$ columns of
-# $B$, it can finish $s^2$ cells.
+# Two cells in the same row of $C$ need the very same row of $A$. Let the two share a key, and that
+# row is sent once. Better, have one key for a whole square block of $C$. With $s$ rows of $A$ and
+# $s$ columns of $B$, one call of the reducer can finish $s^2$ cells.
 
 # %%
 draw.matrices(
