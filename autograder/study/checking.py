@@ -38,7 +38,8 @@ def check_notebook(file: Path) -> bool:
         print(f"  {found.score:g}/{points:g}  {cell.grade_id}  {found.headline}".rstrip())
         if found.error not in said | {""} and found.diagnosis != "unanswered":
             said.add(found.error)
-            print("       " + found.error.replace("\n", "\n       "))
+            for line in found.error.splitlines():  # a replay line may hold thousands of records
+                print(" " * 7 + line[:1000] + " …" * (len(line) > 1000))
     print(f"{file.name}: {earned:g}/{offered:g} points")
     return all(marks[place].passed for place, cell in enumerate(cells) if cell.role == "test")
 
