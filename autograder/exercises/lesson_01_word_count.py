@@ -159,7 +159,7 @@ spark_word_count = Exercise(
     costly=lambda rng, size: texts(prose(rng, size)),
     costly_size=4000,
     budgets=[
-        off_the_driver(lambda case: 100),  # room for the keys that a final sort samples
+        off_the_driver(),
         Budget(
             "shuffle_bytes",
             lambda case, schedule: 100 * per_task(case, schedule, words),

@@ -316,7 +316,7 @@ spark_class_sizes = Exercise(
     costly=lambda rng, size: large_register(rng, size, courses=20, students=4),
     costly_size=20_000,
     budgets=[
-        off_the_driver(lambda case: 60),  # room for the keys that a final sort samples
+        off_the_driver(),
         Budget(
             "shuffle_bytes",
             lambda case, schedule: 80 * per_task(case, schedule, lambda record: [record]),

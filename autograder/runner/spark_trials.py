@@ -102,6 +102,15 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
     def sending(self: Any, c: Any, numSlices: int | None = None) -> Any:
         return parallelize(self, counted(c), numSlices)
 
+    sort = RDD.sortByKey
+
+    def sorting(*given: Any, **options: Any) -> Any:
+        """The small sample of keys that Spark's own sort takes is not the answer's doing."""
+        before = costs["driver_items"]
+        ordered = sort(*given, **options)
+        costs["driver_items"] = before
+        return ordered
+
     # Every action on an RDD gets its data through one of the first three.
     with ExitStack() as stack:
         for owner, name, method in (
@@ -109,6 +118,7 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
             (RDD, "toLocalIterator", receiving(RDD.toLocalIterator, iter)),
             (SparkContext, "runJob", receiving(SparkContext.runJob)),
             (SparkContext, "parallelize", sending),
+            (RDD, "sortByKey", sorting),
         ):
             stack.enter_context(patch.object(owner, name, method))
         yield
