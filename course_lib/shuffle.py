@@ -221,7 +221,10 @@ def _sorted(job: Job, rows: list[Row], task: str) -> list[Row]:
     try:
         return sorted(rows, key=_row_order(job))
     except Exception as error:
-        raise _unsortable(error, job, list(map(_key, rows)), task) from error
+        keys = list(map(_key, rows))
+        if not job.sort_key and len(set(keys)) == 1:  # one key, such as None, needs no order
+            return rows
+        raise _unsortable(error, job, keys, task) from error
 
 
 def _unsortable(error: Exception, job: Job, keys: list[Any], task: str) -> JobError:

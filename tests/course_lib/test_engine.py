@@ -200,3 +200,9 @@ def test_a_small_run_has_a_trace_and_a_larger_one_has_none():
 def test_a_wrong_request_is_named(job, records, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         run(job, records, **options)
+
+
+def test_none_as_the_only_key():
+    job = Job(lambda _, n: [(None, n)], lambda key, values: [(key, sum(values))])
+    for size, maps in ((4, 2), (3000, 70)):
+        assert dict(run(job, enumerate([1] * size), maps=maps)) == {None: size}
