@@ -153,6 +153,7 @@ by_initial = Exercise(
     edge_cases=[
         *map(Case, [AWKWARD[0], *AWKWARD[4:]]),
         Case([(1, " ".join(f"{letter}y" for letter in ascii_lowercase))]),
+        Case([(1, "b2 2b café été")]),
     ],
     generate=lambda rng, size: Case(documents(rng, size)),
     draws=4,

@@ -19,19 +19,7 @@ from string import ascii_lowercase
 from pyspark import RDD
 
 from autograder import check, hint, needs
-from course_lib import (
-    Job,
-    count,
-    datasets,
-    draw,
-    read,
-    run,
-    spark,
-    stable_hash,
-    tagged,
-    task,
-    words,
-)
+from course_lib import Job, count, datasets, draw, run, spark, stable_hash, tagged, task, words
 
 Pairs = Iterator[tuple]
 Groups = Iterator[tuple]  # what a @task reducer reads: (key, values), in order of key
@@ -57,6 +45,8 @@ Groups = Iterator[tuple]  # what a @task reducer reads: (key, values), in order 
 # and its links.
 
 # %%
+from course_lib import read
+
 pages = list(read.pages(datasets.path("pages")))
 len(pages), pages[300]
 
@@ -261,11 +251,11 @@ for term, n in dictionary:
 draw.loads({"by first letter": lettered, "by hash of the term": hashed})
 
 # %% [markdown]
-# The volume for *s* is more than forty times as thick as the one for *z*, and a job is not done
-# until its slowest reducer is. Nor could a 28th machine help. Hashing is far more even, and a
-# search can still work out which file holds a term. What the letters give, and a hash cannot, is
-# that terms with a common prefix lie together. [Lesson 16](16_skew_and_sorting.ipynb) gets both at
-# once.
+# The volume for *s* (reducer 18) is more than forty times as thick as the one for *z* (25), and a
+# job is not done until its slowest reducer is. Nor could a 28th machine help. Hashing is far more
+# even, and a search can still work out which file holds a term. What the letters give, and a hash
+# cannot, is that terms with a common prefix lie together. [Lesson 16](16_skew_and_sorting.ipynb)
+# gets both at once.
 #
 # ## The list that does not fit
 #
@@ -484,33 +474,25 @@ draw.flow(indexed)
 needs(postings=postings, gap_runs=gap_runs)
 
 
-def bits_each(lists: list[list[int]]) -> float:
-    numbers = [number for found in lists for number in found]
+def bits_each(lists: list[tuple[str, list[int]]], lengths: range) -> float:
+    numbers = [n for term, found in lists if len(index[term]) in lengths for n in found]
     return round(sum(max(1, n.bit_length()) for n in numbers) / len(numbers), 1)
 
 
-runs = list(run(gap_runs(128), documents, maps=4, reducers=4))
-ids = [(term, [number for number, _ in found]) for term, found in index.items()]
-kinds = {
-    "on 1 to 9 pages": range(1, 10),
-    "10 to 99": range(10, 100),
-    "100 or more": range(100, 999),
+as_ids = [(term, [number for number, _ in found]) for term, found in index.items()]
+as_gaps = list(run(gap_runs(128), documents, maps=4, reducers=4))
+kinds = {"on 1 to 9 pages": range(1, 10), "10 to 99": range(10, 100), "more": range(100, 999)}
+bits = {
+    "ids": {kind: bits_each(as_ids, lengths) for kind, lengths in kinds.items()},
+    "gaps": {kind: bits_each(as_gaps, lengths) for kind, lengths in kinds.items()},
 }
-draw.bars(
-    {
-        form: {
-            kind: bits_each([found for term, found in lists if len(index[term]) in among])
-            for kind, among in kinds.items()
-        }
-        for form, lists in {"ids": ids, "gaps": runs}.items()
-    },
-    title="Binary digits for each posting",
-)
+draw.bars(bits, title="Binary digits for each posting")
 
 # %% [markdown]
-# A real code must also mark where each number ends, which costs a little more. But the trend holds,
-# and grows with the crawl: ids get longer, while the gaps of a common term stay as they are. That
-# is why search engines can afford to keep their stop words.
+# An id takes about eight digits whatever the term. A gap takes nearly as many for a rare term, and
+# fewer than two for a common one. A real code must also mark where each number ends, which costs a
+# little more. But the trend holds, and grows with the crawl: ids get longer, while the gaps of a
+# common term stay as they are. That is why search engines can afford to keep their stop words.
 #
 # ## Predict, then run
 #

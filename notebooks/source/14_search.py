@@ -271,9 +271,10 @@ draw.table(
 )
 
 # %% [markdown]
-# The first is a success, and the rest are an embarrassment. The page on built-in functions is long
-# enough to mention nearly everything, and everybody links to it. PageRank was computed before the
-# query was known, so it says how important a page is, and nothing of what it is *about*.
+# The first is a success, and the rest are an embarrassment. The page on built-in functions,
+# `functions.html`, is long enough to mention nearly everything, and everybody links to it. PageRank
+# was computed before the query was known, so it says how important a page is, and nothing of what
+# it is *about*.
 #
 # The index knows more. A page that uses a term forty times is more likely to be about it than a
 # page that uses it once, if not forty times as likely. And a rare term says more than a common one.
