@@ -28,7 +28,7 @@ def _declaration(lesson: str, exercise: str | None) -> str:
 
 
 def version(lesson: str, exercise: str | None, code: str) -> str:
-    """A result holds while the exercise and `code` stay the same. Delete .state to start anew."""
+    """Covers the exercise's declaration and `code`. After other changes, delete .state."""
     return hashlib.sha256((_declaration(lesson, exercise) + code).encode()).hexdigest()[:16]
 
 
