@@ -160,6 +160,8 @@ def _comparison(
     if cause:
         label = "one partition" if exercise.on_spark else "one task each"
         return [*rows, row(label, PLAIN), row("this schedule", schedule)]
+    if fault.family not in ("error", "output"):  # a law is broken, though the output is right
+        return [row("right output", schedule), *[("note", fault.detail)] * bool(fault.detail)]
     rows.append(row("error" if fault.family == "error" else "got", schedule))
     return rows + [("note", fault.detail)] * (fault.family != "error" and bool(fault.detail))
 
