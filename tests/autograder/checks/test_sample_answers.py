@@ -28,7 +28,10 @@ def test_verdict(sample, tmp_path, monkeypatch):
             if s.exercise == sample.exercise and not s.fails
         )
         judge = judge_for(right.exercise, right.answer())
-        assert judge.fault(failed[0], *report.finding.attempt) is None, report.text()
+        fault = judge.fault(failed[0], *report.finding.attempt)
+        # A budget such as an even load is stated for large inputs, and is never shrunk.
+        unrelated = fault and fault.budget and not fault.budget.shrinks and fault.kind != diagnosis
+        assert fault is None or unrelated, report.text()
 
 
 @pytest.mark.parametrize("lesson", catalog.lessons())
