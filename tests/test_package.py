@@ -13,6 +13,7 @@ import pytest
 
 from autograder import lessons
 from tests.autograder.handing_in import LESSON, Work, hand_in
+from tests.browser.server import serving
 
 pytestmark = pytest.mark.slow
 
@@ -74,19 +75,8 @@ def test_every_command_works_when_installed_from_git(repository, tmp_path):
     run(mrcourse, "book", "site", "--lesson", LESSON, cwd=tmp_path)
     assert "commonest words" in next((tmp_path / "site").rglob(f"{LESSON}.html")).read_text()
 
-    own = {"JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime")}
-    line = [mrcourse, "lab", "work", "--no-browser", "--port=0"]
-    with subprocess.Popen(line, cwd=tmp_path, env=os.environ | own, stderr=subprocess.PIPE) as lab:
-        try:
-            next(said for said in lab.stderr if b"Control-C" in said or b"Ctrl" in said)
-            while not (found := [f for f in tmp_path.glob("runtime/*.json") if f.stat().st_size]):
-                assert lab.poll() is None
-            server = json.loads(found[0].read_bytes())
-            address = f"http://127.0.0.1:{server['port']}/api/contents?token={server['token']}"
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                address
-            ) as reply:
-                listed = {entry["name"] for entry in json.load(reply)["content"]}
-        finally:
-            lab.terminate()
+    with serving([mrcourse, "lab", "work"], tmp_path, tmp_path) as address:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(address("api/contents")) as reply:
+            listed = {entry["name"] for entry in json.load(reply)["content"]}
     assert {f"{lesson}.ipynb" for lesson in lessons.names()} <= listed

@@ -64,4 +64,4 @@ def test_from_zip_to_filled_sheet(root):
     mrcourse("collect", lesson, archive, cwd=root)
     assert "2 graded, 0 unchanged, 1 not graded" in mrcourse("grade", lesson, cwd=root)
     mrcourse("export", "--to", sheet, cwd=root)
-    assert list(downloads.column(sheet, lesson).values()) == ["15", "14", ""]
+    assert list(downloads.column(sheet, lesson).values()) == ["15.00", "14.00", ""]
