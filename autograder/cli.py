@@ -135,7 +135,7 @@ def grade(
     lesson: Lesson,
     force: Annotated[bool, Option("--force", help="Grade unchanged submissions too.")] = False,
     jobs: Annotated[
-        int | None, Option(min=1, help="Submissions at a time. Default: one for each core.")
+        int | None, Option(min=1, help="Submissions at a time. Default: enough to fill the cores.")
     ] = None,
     no_sandbox: Annotated[
         bool, Option("--no-sandbox", help="Run student code as you. Only for work that you trust.")

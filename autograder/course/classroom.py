@@ -134,7 +134,8 @@ def _in_parallel(
     templates: list[Template], folders: dict[str, Path], setting: Setting, jobs: int | None
 ) -> Iterator[tuple[str, Result]]:
     fitting = psutil.virtual_memory().total // (setting.limits.memory_mb * MB)
-    workers = min(jobs or max(1, min(cpu_count(), fitting)), len(folders))
+    # One more than the cores, as Spark and its driver often leave one idle while they take turns.
+    workers = min(jobs or max(1, min(cpu_count() + 1, fitting)), len(folders))
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(templates, setting))
     try:
         for done in as_completed([pool.submit(_grade, *pair) for pair in folders.items()]):

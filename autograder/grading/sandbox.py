@@ -21,8 +21,9 @@ _SYSTEM = "usr bin sbin lib lib32 lib64 etc/alternatives etc/fonts etc/ld.so.cac
 _TRUST = "To grade work that you trust without it, pass --no-sandbox."
 
 # Each submission gets a small share of the machine, the same on every machine.
+# Its JVM is soon thrown away, so Spark need not tidy up after each job.
 ENVIRONMENT = {
-    "JAVA_TOOL_OPTIONS": "-XX:ActiveProcessorCount=2",
+    "JAVA_TOOL_OPTIONS": "-XX:ActiveProcessorCount=2 -Dspark.cleaner.referenceTracking=false",
     "LOKY_MAX_CPU_COUNT": "2",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "NBGRADER_EXECUTION": "autograde",
