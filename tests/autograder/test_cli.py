@@ -41,9 +41,13 @@ def test_init_keeps_what_is_there(fresh_course, tmp_path):
 
 
 @pytest.mark.slow
-def test_release_gives_the_committed_notebook(fresh_course, tmp_path):
+def test_release_gives_the_committed_notebook_and_no_solution(fresh_course, tmp_path):
     root = shutil.copytree(fresh_course, tmp_path / "course")
+    for name in ("mrjob_word_count.py", "notes.txt"):  # running the source writes the first
+        (root / "source" / LESSON / name).write_text("text")
     assert "verified" not in mrcourse("release", LESSON, cwd=root)
+    released = {file.name for file in (root / "release" / LESSON).iterdir()}
+    assert released == {f"{LESSON}.ipynb", "notes.txt"}
     committed = json.loads(lessons.notebook(LESSON).read_bytes())
     assert Work(root).cells == committed["cells"]
 
