@@ -78,6 +78,10 @@ def _by_content(ours: list[Cell], submitted: list[Cell], places: dict[int, int])
         free = [number for number in range(len(submitted)) if number not in places]
         wanted = cell.names.bound & checked or cell.names.bound
         binding = [number for number in free if submitted[number].names.bound & wanted]
+        if cell.source.startswith("%%writefile"):  # it binds no name, but it names a file
+            binding = [
+                n for n in free if submitted[n].source.split()[:2] == cell.source.split()[:2]
+            ]
         before = [number for number, at in places.items() if at == place - 1]
         beside = [n + 1 for n in before if n + 1 in free and submitted[n + 1].kind == cell.kind]
         if found := [number for number in binding if number > max(before, default=-1)] or beside:
