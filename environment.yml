@@ -7,7 +7,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - openjdk=21
   - pip
   - pip:
