@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import threading
 from base64 import b64decode
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from autograder.runner.protocol import Outcome, Trial
 from autograder.runner.shell import Notebook
 from autograder.runner.trials import perform
 from course_lib.errors import blame
+from course_lib.orphans import end_with_parent
 
 _NOTEBOOK_CALLS = ("check", "hint", "needs", "progress", "replay")
 
@@ -57,7 +57,7 @@ def main() -> None:
     if setting["sandboxed"]:
         _confine(setting["user"], setting["memory"], setting["processes"])
     else:
-        threading.Thread(target=_end_with_parent, daemon=True).start()
+        end_with_parent(os.getppid(), _kill_children)
     sys.path.append(os.getcwd())
     # The judge makes a test cell's checks. Elsewhere in the notebook they would decide nothing.
     vars(autograder).update(dict.fromkeys(_NOTEBOOK_CALLS, _nothing))
@@ -102,12 +102,8 @@ def _confine(user: int | None, memory: int, processes: int) -> None:
     os.chdir("work")
 
 
-def _end_with_parent() -> None:
+def _kill_children() -> None:
     import psutil
 
-    parent = psutil.Process().parent()
-    while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-        threading.Event().wait(0.5)
     for child in psutil.Process().children(recursive=True):
         child.kill()
-    os._exit(1)

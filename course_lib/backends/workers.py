@@ -6,7 +6,6 @@ import shutil
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
@@ -20,6 +19,7 @@ from course_lib.backends.plan import usable_cores
 from course_lib.backends.progress import progress
 from course_lib.blocks import folder_prefix
 from course_lib.errors import JobError, is_own
+from course_lib.orphans import end_with_parent
 from course_lib.tasks import Done, Task
 
 ATTEMPTS = 3
@@ -90,17 +90,10 @@ def _surroundings() -> tuple[Any, ...]:
 
 
 def _start(parent: int, folders: str) -> None:
-    import psutil
-
-    def leave_with_parent() -> None:
-        with suppress(psutil.Error):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        # The parent was killed, as when a kernel is restarted, and could not clean up.
+    def remove_folders() -> None:
+        """The parent was killed, as when a kernel is restarted, and could not do it."""
         for folder in glob.glob(glob.escape(folders) + "*"):
             shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears the interrupt, and ends us
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    end_with_parent(parent, remove_folders)
