@@ -9,7 +9,7 @@ from typing import Literal
 
 from autograder.install import install
 from course_lib import spark_session
-from course_lib.java import JavaMissing, find_java
+from course_lib.spark_session.java import JavaMissing, find_java
 
 # mrjob's runner imports `distutils` and `pipes`, which newer Pythons get from other packages.
 LIBRARIES = ("jupyterlab", "nbgrader", "pyspark", "networkx", "mrjob.job", "mrjob.local")

@@ -10,9 +10,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import course_lib
 from autograder.problems import Problem
 from course_lib import spark_session
-from course_lib.java import JavaMissing, find_java, tools_folder
+from course_lib.spark_session.java import JavaMissing, find_java, tools_folder
 
 CHANNEL = "conda-forge"
 JAVA = "21"
@@ -39,7 +40,7 @@ def _version(program: str) -> tuple[int, ...]:
 def install() -> bool:
     """Install whatever is missing, and say so. Returns whether there is now a Java for Spark."""
     # pip leaves a checkout uncompiled, and a read-only sandbox would compile it for each student.
-    for module in (__file__, spark_session.__file__):
+    for module in (__file__, course_lib.__file__):
         compileall.compile_dir(Path(module).parent, quiet=2)
     if sys.platform == "linux" and find_bubblewrap() is None:
         oldest = ".".join(map(str, BUBBLEWRAP))

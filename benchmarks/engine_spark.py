@@ -14,7 +14,7 @@ from engine_inputs import STEPS, Pairs, neighbours
 from pyspark import RDD, SparkConf, SparkContext
 
 from course_lib import stable_hash, words
-from course_lib.java import find_java
+from course_lib.spark_session.java import find_java
 
 
 @cache

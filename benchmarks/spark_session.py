@@ -79,7 +79,7 @@ def one_process(side: str, inputs: list[Path]) -> dict[str, Timed]:
 
 
 def in_new_process(side: str, inputs: list[Path]) -> dict[str, Timed]:
-    from course_lib.java import find_java
+    from course_lib.spark_session.java import find_java
 
     environment = os.environ | {
         "JAVA_HOME": str(find_java().home),
@@ -98,8 +98,8 @@ def in_new_process(side: str, inputs: list[Path]) -> dict[str, Timed]:
 def compare(repeats: int, large: bool) -> None:
     from engine_inputs import WORKLOADS
 
-    from course_lib.java import find_java
     from course_lib.spark_session import prepare
+    from course_lib.spark_session.java import find_java
 
     archive = prepare()
     runs: dict[str, list[dict[str, Timed]]] = {"default": [], "ours": []}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from course_lib.spark_session import spark
-from course_lib.spark_steps import Step, parse_graph, steps
+from course_lib.spark_session.steps import Step, parse_graph, steps
 
 T = TypeVar("T")
 
@@ -99,7 +99,7 @@ def measure(action: Any, *, detail: bool = True) -> SparkRun[Any]:
 def _stages(
     context: Any, store: Any, jobs: list[list[int]], stored: set[int] | None
 ) -> Iterator[Stage]:
-    from course_lib.spark_lineage import notes
+    from course_lib.spark_session.lineage import notes
 
     results = {max(job) for job in jobs if job}
     makers: dict[int, int] = {}  # the stage that ends in each RDD

@@ -34,7 +34,7 @@ from autograder.platforms.text import printable
 from autograder.problems import Problem
 from autograder.saving import save
 from course_lib import spark_session
-from course_lib.java import JavaMissing
+from course_lib.spark_session.java import JavaMissing
 
 Result = dict[str, Graded] | str  # the graded notebooks by name, or why there are none
 
@@ -120,7 +120,7 @@ def _prepare(templates: list[Template], setting: Setting) -> None:
     exercises = [catalog.find(name, setting.root) for one in templates for name in one.exercises]
     modules = "autograder.runner.serve, mrjob.job, mrjob.inline"
     if any(exercise.on_spark for exercise in exercises):
-        modules += ", course_lib.spark_local, course_lib.spark_daemon"
+        modules += ", course_lib.spark_session.local, course_lib.spark_session.daemon"
         try:
             spark_session.prepare()
         except JavaMissing as missing:

@@ -13,8 +13,8 @@ from autograder.grading.limits import MB, Limits, Stopped
 from autograder.install import find_bubblewrap
 from autograder.problems import Problem
 from course_lib import datasets
-from course_lib.java import JavaMissing, find_java, tools_folder
 from course_lib.spark_session import cache_folder
+from course_lib.spark_session.java import JavaMissing, find_java, tools_folder
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SYSTEM = "usr bin sbin lib lib32 lib64 etc/alternatives etc/fonts etc/ld.so.cache etc/java*"

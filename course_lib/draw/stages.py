@@ -7,7 +7,7 @@ from typing import Any
 from course_lib.draw import svg
 from course_lib.draw.labels import counted, fit, label, text_width
 from course_lib.draw.picture import Picture
-from course_lib.spark_steps import Step
+from course_lib.spark_session.steps import Step
 from course_lib.stages import SparkRun, Stage
 
 MOST_STAGES, MOST_STEPS = 24, 14

@@ -6,7 +6,7 @@ import pytest
 
 from autograder import install
 from course_lib import spark_session
-from course_lib.java import find_java, tools_folder
+from course_lib.spark_session.java import find_java, tools_folder
 
 PACKAGES = {
     ("openjdk", "21.0.1"): {"lib/jvm/release": 'JAVA_VERSION="21.0.1"', "lib/jvm/bin/java": ""},

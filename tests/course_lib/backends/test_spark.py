@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from course_lib import Job, JobError, run, spark, tagged
-from course_lib.java import find_java
+from course_lib.spark_session.java import find_java
 from tests.course_lib.backends.reference_jobs import COUNTS, LINES, emit_words, same, total
 
 pytestmark = pytest.mark.slow

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from course_lib.java import JavaMissing, find_java, tools_folder
+from course_lib.spark_session.java import JavaMissing, find_java, tools_folder
 
 
 @pytest.fixture(autouse=True)

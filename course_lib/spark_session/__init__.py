@@ -1,4 +1,11 @@
-"""The course's one SparkSession: local, quiet and quick to start."""
+"""The course's one SparkSession: local, quiet and quick to start.
+
+`java` finds a Java, `jvm` starts it, from the class `archive` if there is one, and `local` makes
+the session in it. `daemon` forks its Python workers. `lineage` and `steps` tell
+`course_lib.stages` which Python calls ran in each stage.
+
+Every import of `course_lib` runs this file, so it loads those modules only when Spark is wanted.
+"""
 
 import os
 import sys
@@ -9,7 +16,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-    from course_lib.spark_jvm import Jvm
+    from course_lib.spark_session.jvm import Jvm
 
 _lock = threading.Lock()
 _jvm: "Jvm | None" = None
@@ -29,23 +36,23 @@ def spark(*, ui: bool = False) -> "SparkSession":
     global _jvm
     with _lock:
         if _jvm is not None and _jvm.process.poll() is not None:
-            from course_lib.spark_local import forget
+            from course_lib.spark_session.local import forget
 
             forget(_jvm)  # it was killed, say for taking too much memory
             _jvm = None
         # Until PySpark is imported there is no session, and the JVM can start during the import.
         if "pyspark" in sys.modules or "SPARK_REMOTE" in os.environ:
-            from course_lib.spark_local import running
+            from course_lib.spark_session.local import running
 
             if session := running(ui=ui):
                 return session
         if _jvm is None:
-            from course_lib import spark_archive, spark_jvm
-            from course_lib.java import find_java
+            from course_lib.spark_session import archive, jvm
+            from course_lib.spark_session.java import find_java
 
             java = find_java()
-            _jvm = spark_jvm.launch(java, spark_archive.options(java, cache_folder()))
-        from course_lib.spark_local import start
+            _jvm = jvm.launch(java, archive.options(java, cache_folder()))
+        from course_lib.spark_session.local import start
 
         return start(_jvm, ui=ui)
 
@@ -60,10 +67,10 @@ def cache_folder() -> Path:
 
 def prepared() -> bool:
     """Whether `prepare` has already done its work for this Java and this Spark."""
-    from course_lib import spark_archive
-    from course_lib.java import find_java
+    from course_lib.spark_session import archive
+    from course_lib.spark_session.java import find_java
 
-    return bool(spark_archive.options(find_java(), cache_folder()))
+    return bool(archive.options(find_java(), cache_folder()))
 
 
 def prepare() -> Path | None:
@@ -71,7 +78,7 @@ def prepare() -> Path | None:
 
     Returns the archive, or None where it cannot be built. Spark works without it.
     """
-    from course_lib import spark_archive
-    from course_lib.java import find_java
+    from course_lib.spark_session import archive
+    from course_lib.spark_session.java import find_java
 
-    return spark_archive.build(find_java(), cache_folder())
+    return archive.build(find_java(), cache_folder())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from course_lib.spark_lineage import Note
+    from course_lib.spark_session.lineage import Note
 
 Storage = Literal["", "cached", "from cache", "from checkpoint"]
 Edge = tuple[int, int]

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from course_lib.java import Java
+from course_lib.spark_session.java import Java
 
 LOOPBACK = "127.0.0.1"
 
@@ -85,7 +85,7 @@ def launch(java: Java, options: Sequence[str] = ()) -> Jvm:
     """Start a JVM whose output and files all go to a new private folder."""
     scratch = Path(tempfile.mkdtemp(prefix="spark-"))
     address, log = scratch / "gateway", scratch / "jvm.log"
-    logging = Path(__file__).resolve().with_name("spark_log4j2.properties")
+    logging = Path(__file__).resolve().with_name("log4j2.properties")
     options = [
         *options,
         # As under SparkSubmit, these also serve a session that the user builds after `stop()`.
@@ -133,7 +133,7 @@ def _environment(address: Path) -> dict[str, str]:
     # installed PySpark, and not a zip of sources that they would compile at every start.
     foreign = ("SPARK_", "PYSPARK_", "HADOOP_CONF_DIR", "YARN_CONF_DIR")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
-    path = [*filter(None, sys.path), str(Path(__file__).resolve().parent.parent)]
+    path = [*filter(None, sys.path), str(Path(__file__).resolve().parents[2])]
     return kept | {
         "_PYSPARK_DRIVER_CONN_INFO_PATH": str(address),
         "PYSPARK_PYTHON": sys.executable,

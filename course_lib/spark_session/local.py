@@ -1,4 +1,4 @@
-"""The local Spark session's classes and settings. `spark_session.spark` is the way in."""
+"""The local Spark session's classes and settings. `spark()` is the way in."""
 
 import logging
 import os
@@ -13,8 +13,8 @@ from pyspark import RDD, SparkConf, SparkContext
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
-from course_lib import spark_lineage
-from course_lib.spark_jvm import LOOPBACK, Jvm
+from course_lib.spark_session import lineage
+from course_lib.spark_session.jvm import LOOPBACK, Jvm
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def settings(scratch: Path, *, ui: bool) -> dict[str, str]:
         "spark.diskStore.subDirectories": "1",
     }
     if os.name == "posix":  # Windows has neither fork nor, in Python, Unix sockets
-        chosen["spark.python.daemon.module"] = "course_lib.spark_daemon"
+        chosen["spark.python.daemon.module"] = "course_lib.spark_session.daemon"
         if len(os.fsencode(scratch)) <= _LONGEST_SOCKET_FOLDER:
             chosen["spark.python.unix.domain.socket.enabled"] = "true"
             chosen["spark.python.unix.domain.socket.dir"] = str(scratch)
@@ -89,7 +89,7 @@ def start(jvm: Jvm, *, ui: bool) -> SparkSession:
     context = LocalContext(conf=SparkConf().setAll(list(settings(jvm.scratch, ui=ui).items())))
     context.pythonExec = sys.executable
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # for a context that the user makes
-    spark_lineage.watch()
+    lineage.watch()
     # These print a failed query's error as JSON on stderr, before raising the same error.
     for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
         PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)

@@ -14,17 +14,17 @@ from contextlib import suppress
 from operator import add
 from pathlib import Path
 
-from course_lib import spark_jvm
-from course_lib.java import Java
+from course_lib.spark_session import jvm
+from course_lib.spark_session.java import Java, find_java
 
 _PATIENCE = 600  # seconds for each of the two steps, which take about ten
 
 
 def location(java: Java, cache: Path) -> Path:
     """The archive's path. The name changes with all that Java requires to be unchanged."""
-    core = next(spark_jvm.jars_folder().glob("spark-core_*.jar"))
+    core = next(jvm.jars_folder().glob("spark-core_*.jar"))
     release = core.stem.partition("-core_")[2].partition("-")[2]
-    stamp = (java.version, spark_jvm.OPTIONS, int(core.stat().st_mtime))
+    stamp = (java.version, jvm.OPTIONS, int(core.stat().st_mtime))
     place = _digest((str(java.home), str(core.parent)))
     return cache / f"{place}-spark-{release}-java-{java.version}-{_digest(stamp)}.jsa"
 
@@ -64,8 +64,8 @@ def _dump(java: Java, archive: Path) -> None:
         classes, draft = Path(folder, "classes"), Path(folder, "archive")
         dump = ["-Xshare:dump", f"-XX:SharedClassListFile={classes}"]
         for command in (
-            [sys.executable, "-P", "-m", "course_lib.spark_archive", str(classes)],
-            spark_jvm.command(java, [*dump, f"-XX:SharedArchiveFile={draft}"]),
+            [sys.executable, "-P", "-m", "course_lib.spark_session.archive", str(classes)],
+            jvm.command(java, [*dump, f"-XX:SharedArchiveFile={draft}"]),
         ):
             subprocess.run(command, check=True, capture_output=True, timeout=_PATIENCE)
         with draft.open("rb") as written, suppress(OSError):
@@ -79,13 +79,12 @@ def _digest(facts: object) -> str:
 
 def _train(classes: str) -> None:
     """Do once each kind of thing that lessons do, in a JVM that lists the classes it loads."""
-    from course_lib import spark_local
-    from course_lib.java import find_java
+    from course_lib.spark_session import local
     from course_lib.stages import measure
 
-    jvm = spark_jvm.launch(find_java(), [f"-XX:DumpLoadedClassList={classes}"])
-    session = spark_local.start(jvm, ui=False)
-    context, table = session.sparkContext, jvm.scratch / "table.csv"
+    training = jvm.launch(find_java(), [f"-XX:DumpLoadedClassList={classes}"])
+    session = local.start(training, ui=False)
+    context, table = session.sparkContext, training.scratch / "table.csv"
     table.write_text("a,b\n1,2\n")
     shared = context.broadcast(1)
     pairs = context.textFile(str(table)).map(lambda line: (line, shared.value)).cache()
@@ -96,7 +95,7 @@ def _train(classes: str) -> None:
     pairs.unpersist()
     session.read.csv(str(table), header=True).rdd.collect()
     session.stop()
-    jvm.process.communicate()  # the list is complete once the JVM has exited
+    training.process.communicate()  # the list is complete once the JVM has exited
 
 
 if __name__ == "__main__":
