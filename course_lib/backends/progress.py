@@ -34,6 +34,31 @@ def _bar(**options: Any) -> Any:
     from tqdm import tqdm
 
     options.update(leave=False, miniters=0, mininterval=0.4, unit_scale=options["total"] is None)
-    if "ipykernel" in sys.modules:  # there, standard error looks like a failure
-        return tqdm(**options, file=sys.stdout)
+    if _in_notebook():
+        return tqdm(**options, file=_NotebookLine())
     return tqdm(**options, disable=None)  # shown on a terminal, and kept out of logs
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+class _NotebookLine:
+    """A file for tqdm, each write to which replaces the last one in the cell's output.
+
+    Printed text could not be taken back, and would be saved with the notebook. tqdm ends by
+    writing a blank line, which here leaves nothing.
+    """
+
+    encoding = "utf-8"  # or tqdm draws its bar with digits
+    _shown: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        content = {"text/plain": line} if (line := text.strip()) else {}
+        if self._shown:
+            self._shown.update(content, raw=True)
+        elif content:
+            self._shown = display(content, raw=True, display_id=True)  # type: ignore[no-untyped-call]
