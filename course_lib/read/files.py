@@ -67,7 +67,7 @@ def find(location: Location) -> tuple[Path, ...]:
     """The files that a file name, a folder or a glob pattern stands for, in order of name."""
     path = Path(location).expanduser()
     # A name that exists is never a pattern: "report [final].csv" is a file.
-    if path.exists():
+    if os.path.lexists(path):
         files = list(_files_in(path))
     else:
         matches = [Path(name) for name in glob.glob(str(path), recursive=True)]

@@ -159,7 +159,7 @@ def _records(file: Path, options: _Options, expected: frozenset[str]) -> Iterato
             cell = record[name]
             try:
                 record[name] = None if cell in layout.MISSING else convert(cell)
-            except (ValueError, ArithmeticError) as error:
+            except Exception as error:  # The function is the user's, and may raise anything.
                 cause = f"cannot convert {excerpt(cell)} in column {name!r} ({error})."
                 raise problem(file, line, f"{cause} Correct the cell, or types=.") from None
         yield record

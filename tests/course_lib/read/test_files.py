@@ -150,3 +150,14 @@ def test_a_reader_feeds_a_job(save):
     job = Job(lambda _, line: [(w, 1) for w in words(line)], lambda w, ones: [(w, sum(ones))])
     result = run(job, read.lines(save("To be\r\nor not to be\r\n")), maps=2)
     assert dict(result) == {"to": 2, "be": 2, "or": 1, "not": 1}
+
+
+def test_a_broken_link_is_reported(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "moved")
+    with pytest.raises(read.ReadError, match=r"link: .*broken link"):
+        read.lines(tmp_path / "link")
+
+
+def test_a_long_text_in_place_of_a_path_is_no_file():
+    with pytest.raises(read.ReadError, match="no such file or folder"):
+        read.lines("to be or not to be " * 20)

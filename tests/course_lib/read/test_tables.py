@@ -130,6 +130,8 @@ def test_types_convert_their_columns_only(save):
 def test_a_conversion_names_what_it_cannot_do(refusal):
     message = refusal(read.table, "k;v\nx;1.5\ny;1,5\n", types={"v": float})
     assert message.startswith("line 3: cannot convert '1,5' in column 'v'")
+    message = refusal(read.table, "k;v\nx;yes\ny;ja\n", types={"v": lambda cell: {"yes": 1}[cell]})
+    assert message.startswith("line 3: cannot convert 'ja' in column 'v'")
     assert "the columns are ['name', 'city'" in refusal(read.table, CLEAN, types={"Age": int})
     assert "no header on this line" in refusal(read.table, CLEAN, header_line=9)
 
