@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import partial, update_wrapper
+from os import PathLike
 from typing import Any
 
 Pair = tuple[Any, Any]
@@ -103,4 +104,10 @@ class Tagged:
 
 def tagged(**inputs: Iterable[Any]) -> Tagged:
     """Several inputs as one, as `(input name, item)` records."""
+    for name, items in inputs.items():
+        if isinstance(items, str | bytes | PathLike):  # walking a file's name gives its letters
+            raise TypeError(
+                f"tagged() takes collections of items, but {name} is a text or a path. "
+                f"For a file, write {name}=read.lines(path)."
+            )
     return Tagged(inputs)

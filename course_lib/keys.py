@@ -65,14 +65,16 @@ def _simpler(key: Any) -> Any:
         return tuple(sorted(map(_simpler_or_same, key), key=_any_order))
     if isinstance(key, Enum):
         return key.name
+    if isinstance(key, time) and key.tzinfo:  # noon in London equals one o'clock in Paris
+        return _simpler(datetime.combine(date(2000, 1, 1), key))
     if isinstance(key, datetime) and key.tzinfo:
         return str(key.astimezone(UTC))
     if isinstance(key, date | time | timedelta | UUID | PurePath):
         return str(key)
     if is_dataclass(key) and type(key).__hash__ is not None:
         return tuple(getattr(key, field.name) for field in fields(key) if field.compare)
-    if getattr(key, "shape", None) == ():  # a NumPy scalar
-        return key.item()
+    if getattr(key, "shape", None) == ():  # a NumPy scalar. Equal moments may differ in their unit
+        return (key.astype("datetime64[us]") if key.dtype.kind == "M" else key).item()
     raise bad_key(key)
 
 

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from course_lib import Job, count, run, task
+from course_lib import Job, count, run, tagged, task
 
 
 def same(key, value):
@@ -25,6 +25,7 @@ def test_a_job_cannot_be_changed_and_shows_its_functions():
         (lambda: Job(same, combiner=same), "no use for a combiner"),
         (lambda: Job(same, same, combiner=task(same)), "cannot be a @task"),
         (lambda: count("shuffle_records", -1), "keeps the counter"),
+        (lambda: tagged(book="book.txt"), r"book=read\.lines\(path\)"),
     ],
 )
 def test_a_job_of_the_wrong_form_is_refused(make, message):

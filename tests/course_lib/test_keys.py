@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 from collections import namedtuple
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
 
@@ -47,6 +47,8 @@ def test_the_hash_is_the_same_under_any_hash_seed():
         [("a", 2), ("a", 2.0), namedtuple("Key", "word n")("a", 2)],
         [frozenset([1, 9, "a"]), frozenset(["a", 9.0, 1])],
         [NOON, NOON.astimezone(timezone(timedelta(hours=5)))],
+        [time(12, tzinfo=UTC), time(17, tzinfo=timezone(timedelta(hours=5)))],
+        [np.datetime64("2020-01-01", unit) for unit in ("D", "h", "ns")],
     ],
     ids=lambda keys: type(keys[0]).__name__,
 )

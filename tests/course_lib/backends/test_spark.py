@@ -33,7 +33,7 @@ def test_an_rdd_is_split_as_a_list_is(context, maps):
 
 
 def test_rdds_can_be_tagged(context):
-    records = tagged(big=context.parallelize("ab"), small="c")
+    records = tagged(big=context.parallelize("ab"), small=["c"])
     found = run(Job(same), records, backend="spark")
     assert list(found) == [("big", "a"), ("big", "b"), ("small", "c")]
 
