@@ -19,7 +19,7 @@ from course_lib.trace import Trace
 
 MOST_JOBS = 3_000
 MOST_RECORDS = 2_000_000  # that one job may emit on a check's input
-TRACED_JOBS = 4
+TRACED_JOBS = 20  # three steps of PageRank, at the six jobs that a step may take
 
 _SUMMED = ("jobs", "map_output_records", "shuffle_records", "shuffle_items", "shuffle_bytes")
 

@@ -79,6 +79,7 @@ def _partitioned(context: Any, records: list[Any], trial: Trial) -> Any:
 def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
     """Count the items that the answer brings to the driver, or sends out from it as an RDD."""
     from pyspark import RDD, SparkContext
+    from pyspark.sql.classic.dataframe import DataFrame
 
     costs["driver_items"] = 0
     actions = count()
@@ -117,6 +118,8 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
             (RDD, "collect", receiving(RDD.collect)),
             (RDD, "toLocalIterator", receiving(RDD.toLocalIterator, iter)),
             (SparkContext, "runJob", receiving(SparkContext.runJob)),
+            (DataFrame, "collect", receiving(DataFrame.collect)),
+            (DataFrame, "toLocalIterator", receiving(DataFrame.toLocalIterator, iter)),
             (SparkContext, "parallelize", sending),
             (RDD, "sortByKey", sorting),
         ):

@@ -368,3 +368,10 @@ def spark_mean_by_key(pairs):
 def spark_mean_by_key(pairs):
     rows = pairs.groupByKey().mapValues(list).collect()
     return pairs.context.parallelize([(key, sum(xs) / len(xs)) for key, xs in rows])
+
+
+# %% spark_mean_by_key wrong cheap over:driver_items: collects by way of a DataFrame
+def spark_mean_by_key(pairs):
+    rows = [] if pairs.isEmpty() else pairs.mapValues(float).toDF().collect()
+    means = [mean for k in dict(rows) for mean in average(k, (x for key, x in rows if key == k))]
+    return pairs.context.parallelize(means, 4)
