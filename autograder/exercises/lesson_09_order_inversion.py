@@ -9,6 +9,11 @@ from typing import Any
 
 from autograder.checks import Budget, Case, Exercise, Law, Mistake, Outcome, like
 from autograder.checks.budgets import balanced, off_the_driver, per_task
+from autograder.exercises.driver_work import (
+    finished_on_driver,
+    numbers_handed_in,
+    records_handed_in,
+)
 from autograder.exercises.inputs import lines
 from autograder.exercises.lesson_08_pairs_and_stripes import (
     AWKWARD,
@@ -21,7 +26,7 @@ from autograder.exercises.lesson_08_pairs_and_stripes import (
     rows,
     talk,
 )
-from autograder.exercises.traced_costs import finished_on_driver, heaviest_share, largest_burst
+from autograder.exercises.traced_costs import heaviest_share, largest_burst
 from course_lib import words
 
 Numbers = list[tuple[str, float]]
@@ -208,6 +213,17 @@ def filtered_first(records: Lines, least: int) -> dict[Cell, float]:
     return information({cell: n for cell, n in pair_counts(records).items() if n >= least}, least)
 
 
+def half_the_cells(case: Case) -> int:
+    """Ample for a few totals of each word, since a word has many more cells than that."""
+    return len(pair_counts(case.records)) // 2
+
+
+def cells_handed_in(case: Case, outcome: Outcome) -> int:
+    """Counts and ratios show as numbers. Pairs that are listed one by one show as records."""
+    numbers = numbers_handed_in(case, outcome, often=half_the_cells(case), kinds=(int, float))
+    return max(numbers, records_handed_in(case, outcome))
+
+
 pmi = Exercise(
     id="pmi",
     form="driver",
@@ -251,6 +267,15 @@ pmi = Exercise(
             read=finished_on_driver,
             advice="The driver works out every cell, and real tables do not fit on it. "
             "What would a task have to know, to finish a cell itself?",
+        ),
+        Budget(
+            "cells_made_on_the_driver",
+            lambda case, schedule: half_the_cells(case),
+            "the driver hands a job totals, and nothing that it has worked out for each pair",
+            "The driver goes through every pair, and real tables do not fit on it. "
+            "Could a job that reads the sentences, or an earlier job's result, do that work?",
+            read=cells_handed_in,
+            shrinks=False,
         ),
     ],
     hints=[

@@ -1,12 +1,12 @@
 """Lesson 12: PageRank, and jobs that are run until they settle."""
 
-from collections.abc import Iterator
 from math import isclose
 from random import Random
 from typing import Any
 
 from autograder.checks import Budget, Case, Exercise, Law, Mistake, Outcome, balanced, like
 from autograder.checks.budgets import off_the_driver
+from autograder.exercises.link_work import SHARED_OUT, graph_of, links_in
 from autograder.exercises.surfer import (
     AWKWARD,
     DEAD_END,
@@ -28,7 +28,6 @@ from autograder.exercises.surfer import (
     walk,
     web,
 )
-from autograder.runner.plain import Opaque
 
 Pages = list[tuple[str, tuple[float, list[str]]]]
 
@@ -36,14 +35,6 @@ Pages = list[tuple[str, tuple[float, list[str]]]]
 def ranked(graph: Graph, rng: Random | None = None, **params: float) -> Case:
     weights = {page: rng.randint(1, 9) if rng else 1 for page in graph}
     return Case([(p, (weights[p] / sum(weights.values()), graph[p])) for p in graph], params)
-
-
-def graph_of(records: list[Any]) -> Graph:
-    return {page: value[1] if isinstance(value, tuple) else value for page, value in records}
-
-
-def links_in(case: Case) -> int:
-    return sum(map(len, graph_of(case.records).values()))
 
 
 def new_ranks(records: Pages, alpha: float, leak: bool = False) -> Ranks:
@@ -64,49 +55,6 @@ def is_distribution(records: Pages, alpha: float) -> bool:
     return closed(graph_of(records)) and isclose(sum(rank for _, (rank, _) in records), 1)
 
 
-def leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | tuple | frozenset | dict):
-        for item in value.items() if isinstance(value, dict) else value:
-            yield from leaves(item)
-    else:
-        yield value
-
-
-def moves_no_rank(case: Case, outcome: Outcome) -> bool:
-    """No early job both makes new values and has the means to follow links."""
-    for trace, costs in zip(outcome.traces, outcome.jobs, strict=False):
-        read = list(leaves([task.inputs for task in trace.maps]))
-        made = set(leaves([task.emitted for task in trace.reduces or trace.maps])) - set(read)
-        sees_links = len(read) >= links_in(case) or any(isinstance(x, Opaque) for x in read)
-        if made and (sees_links or costs["largest_group"] > 1):
-            return False
-    return True
-
-
-def busiest_in_large_jobs(case: Case, outcome: Outcome) -> float:
-    """A job that only totals the change or the dangling rank may well use one key."""
-    large = [job for job in outcome.jobs if job["shuffle_items"] > 6 * len(case.records)]
-    return max((job["busiest_share"] for job in large), default=0)
-
-
-SHARED_OUT = [
-    Budget(
-        "steps_done_on_the_driver",
-        lambda case, schedule: 0,
-        "jobs move the rank along the links, and the driver does not",
-        "The jobs only hand back what the driver has worked out. Which task could follow a link?",
-        read=moves_no_rank,
-        shrinks=False,
-    ),
-    Budget(
-        "busiest_share",
-        lambda case, schedule: 0.75,
-        "no reducer gets more than 75% of a shuffle, except in a job that only makes totals",
-        balanced().advice,
-        read=busiest_in_large_jobs,
-        shrinks=False,
-    ),
-]
 VANISHED = lost_pages("Which record reaches the reducer of a page that nobody links to?")
 
 

@@ -19,6 +19,7 @@ from autograder.checks import (
     off_the_driver,
     ordered,
 )
+from autograder.exercises.driver_work import finished_on_driver, numbers_handed_in
 from autograder.exercises.queries import (
     AWKWARD,
     INDEX,
@@ -34,7 +35,6 @@ from autograder.exercises.queries import (
     queried,
     small_index,
 )
-from autograder.exercises.traced_costs import finished_on_driver
 from autograder.runner.plain import items_in
 from course_lib import words
 
@@ -220,8 +220,13 @@ def ties_either_way(expected: Any, outcome: Outcome, case: Case) -> Difference |
 
 def longest_shortlist(case: Case, outcome: Outcome) -> int:
     """A record of more than four items counts as several, so that packing hides nothing."""
-    lists = (task.emitted for trace in outcome.traces for task in trace.reduces)
+    lists = (task.emitted for trace in outcome.traces for task in trace.reduces or trace.maps)
     return max((max(len(pairs), -(-items_in(pairs) // 4)) for pairs in lists), default=0)
+
+
+def few_weights(case: Case) -> int:
+    """Ample for a number or two for each term, and too few for one for each matching page."""
+    return len(hits(case.records, case.params["query"])) // 4
 
 
 best_matches = Exercise(
@@ -248,18 +253,27 @@ best_matches = Exercise(
         Budget("jobs", lambda case, schedule: 1, "one job", "The driver can do the last merge."),
         only_hits(1, "one shuffled record"),
         balanced(),
-        Budget(
-            "results_from_one_reducer",
-            lambda case, schedule: case.params["k"],
-            "each reducer puts out at most k results",
-            "Too many matches go to the driver. Can a reducer's third best be in the top two?",
-            read=longest_shortlist,
-        ),
         replace(
             off_the_driver(lambda case: 0),
             read=finished_on_driver,
             rule="the job works out the scores, and the driver only merges",
             advice="The job is handed finished scores. Where do a page's weights meet?",
+        ),
+        Budget(
+            "weights_made_on_the_driver",
+            lambda case, schedule: few_weights(case),
+            "the job weighs the postings, and the driver does not",
+            "The driver goes through every posting, and real lists do not fit on it. "
+            "Which task holds all that a posting's weight depends on?",
+            read=lambda case, outcome: numbers_handed_in(case, outcome, often=few_weights(case)),
+            shrinks=False,
+        ),
+        Budget(
+            "results_from_one_reducer",
+            lambda case, schedule: case.params["k"],
+            "each reducer, or each mapper of a map-only job, puts out at most k results",
+            "Too many matches go to the driver. Can a reducer's third best be in the top two?",
+            read=longest_shortlist,
         ),
     ],
     hints=[

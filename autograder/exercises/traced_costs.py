@@ -28,14 +28,3 @@ def heaviest_share(case: Case, outcome: Outcome) -> float:
     results = (sum(len(task.emitted) for task in trace.reduces) for trace in outcome.traces)
     jobs = zip(outcome.jobs, results, strict=False)  # only the first few jobs are traced
     return max((job["busiest_share"] for job, n in jobs if n != 1), default=0)
-
-
-def finished_on_driver(case: Case, outcome: Outcome) -> int:
-    """The items of the result that a job was given ready-made, before any job had emitted them."""
-    made: set[str] = set()
-    given: set[str] = set()
-    for trace in outcome.traces:
-        given |= {repr(record) for task in trace.maps for record in task.inputs} - made
-        made |= {repr(record) for task in trace.maps for record in task.emitted}
-        made |= {repr(record) for task in trace.reduces for record in task.emitted}
-    return sum(items_in(record) for record in outcome.output if repr(record) in given)

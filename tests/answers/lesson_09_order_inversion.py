@@ -307,12 +307,41 @@ def pmi(records, least):
     return run(Job(emit_pairs, finish), records)
 
 
+# %% pmi right: the driver turns each cell round, and a job reads the counts twice
+def pmi(records, least):
+    counts = run(Job(emit_pairs, add_values, combiner=add_values), records)
+    turned = [((b, a), n) for (a, b), n in counts]
+    doubled = run(Job(lambda cell, n: [((cell[0], ""), n)], add_values), [*counts, *turned])
+    return run(Job(pmi_from({word: n / 2 for word, n in doubled}, least)), counts)
+
+
 # %% pmi wrong cheap over:driver_items: the last job only passes on the driver's work
 def pmi(records, least):
     counts = dict(run(Job(emit_pairs, add_values), records))
     finish = pmi_from(counts, least)
     cells = [pair for cell, n in counts.items() for pair in finish(cell, n)]
     return run(Job(lambda cell, score: [(cell, score)]), cells)
+
+
+# %% pmi wrong cheap over:cells_made_on_the_driver: the driver counts, and a job finishes
+def pmi(records, least):
+    counts = Counter(pair for _, line in records for pair in permutations(words(line), 2))
+    return run(Job(pmi_from(counts, least)), counts.items())
+
+
+# %% pmi wrong cheap over:cells_made_on_the_driver: the driver lists every pair
+def pmi(records, least):
+    ones = [one for record in records for one in emit_pairs(*record)]
+    counts = run(Job(lambda *one: [one], add_values), ones)
+    return run(Job(pmi_from(dict(counts), least)), counts)
+
+
+# %% pmi wrong cheap over:cells_made_on_the_driver: the last job only takes a logarithm
+def pmi(records, least):
+    counts = dict(run(Job(emit_pairs, add_values), records))
+    finish = pmi_from(counts, least)
+    ratios = [(cell, 2**score) for pair in counts.items() for cell, score in finish(*pair)]
+    return run(Job(lambda cell, ratio: [(cell, log2(ratio))]), ratios)
 
 
 # %% pmi wrong cheap over:busiest_share: one reducer counts every pair

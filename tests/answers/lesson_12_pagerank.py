@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from functools import partial
 from operator import add
@@ -57,12 +58,35 @@ def iterate(graph, advance, tolerance, norm=sum, most=10**6):
     return {page: rank for page, (rank, _) in pages.items()}
 
 
-def step_here(pages, alpha):
-    got = Counter()
-    for record in pages.items():
-        got.update(dict(send_shares(*record)))
+def finished(pages, alpha, got):
     base = (alpha + (1 - alpha) * stranded(pages)) / len(pages)
-    return {page: (base + (1 - alpha) * got[page], ts) for page, (_, ts) in pages.items()}
+    return {page: (base + (1 - alpha) * got.get(page, 0), ts) for page, (_, ts) in pages.items()}
+
+
+def shares_here(pages):
+    return [share for record in pages.items() for share in send_shares(*record)]
+
+
+def step_by_sums(pages, alpha):
+    summing = Job(lambda page, share: [(page, share)], add_values)
+    return finished(pages, alpha, dict(run(summing, shares_here(pages))))
+
+
+def step_by_matrix(pages, alpha):
+    matrix = [((t, page), 1 / len(ts)) for page, (_, ts) in pages.items() for t in ts]
+    multiply = Job(lambda at, weight: [(at[0], weight * pages[at[1]][0])], add_values)
+    return finished(pages, alpha, dict(run(multiply, matrix)))
+
+
+def added_here(shares):
+    got = Counter()
+    for page, share in shares:
+        got[page] += share
+    return got
+
+
+def step_here(pages, alpha):
+    return finished(pages, alpha, added_here(shares_here(pages)))
 
 
 def step_to_all(pages, alpha):
@@ -162,6 +186,16 @@ def pagerank_step(pages, alpha):
     return dict(run(Job(lambda page, value: [(page, (value[0] + each, value[1]))]), moved))
 
 
+# %% pagerank_step right: a matrix of links times the broadcast ranks
+pagerank_step = step_by_matrix
+
+
+# %% pagerank_step right: one job makes the shares, and a second adds them up
+def pagerank_step(pages, alpha):
+    shares = list(run(Job(send_shares), pages.items()))
+    return finished(pages, alpha, dict(run(Job(lambda *share: [share], add_values), shares)))
+
+
 # %% pagerank_step wrong right dangling-lost: drops the dangling rank
 pagerank_step = partial(step, spread=0)
 
@@ -181,6 +215,15 @@ pagerank_step = step_here
 
 # %% pagerank_step wrong cheap over:shuffle_records: a dangling page writes to every page
 pagerank_step = step_to_all
+
+# %% pagerank_step wrong cheap over:shares_made_on_the_driver: the job only adds up
+pagerank_step = step_by_sums
+
+
+# %% pagerank_step wrong cheap over:steps_done_on_the_driver: the driver adds up the shares
+def pagerank_step(pages, alpha):
+    return finished(pages, alpha, added_here(run(Job(send_shares), pages.items())))
+
 
 # %% pagerank right: one job for each step
 pagerank = lambda graph, alpha, tolerance: iterate(graph, partial(step, alpha=alpha), tolerance)
@@ -239,6 +282,44 @@ def pagerank(graph, alpha, tolerance):
     return iterate(graph, partial(step_to_all, alpha=alpha), tolerance)
 
 
+# %% pagerank right: a matrix of links times the broadcast ranks
+def pagerank(graph, alpha, tolerance):
+    return iterate(graph, partial(step_by_matrix, alpha=alpha), tolerance)
+
+
+# %% pagerank right: a join of the links with the ranks, and then a sum
+def pagerank(graph, alpha, tolerance):
+    links = [(page, target) for page, targets in graph.items() for target in targets]
+
+    def divide(page, values):
+        values = list(values)
+        (rank,) = [x for tag, x in values if tag == "ranks"]
+        return [(x, rank / (len(values) - 1)) for tag, x in values if tag == "links"]
+
+    join = Job(lambda tag, pair: [(pair[0], (tag, pair[1]))], divide)
+
+    def advance(pages):
+        both = tagged(links=links, ranks=[(page, rank) for page, (rank, _) in pages.items()])
+        got = run([join, Job(lambda *share: [share], add_values)], both)
+        return finished(pages, alpha, dict(got))
+
+    return iterate(graph, advance, tolerance)
+
+
+# %% pagerank right: the driver divides each rank once, and the values travel as text
+def pagerank(graph, alpha, tolerance):
+    def fan_out(_, text):
+        share, targets = json.loads(text)
+        return [(target, share) for target in targets]
+
+    def advance(pages):
+        texts = [(p, json.dumps([rank / len(ts), ts])) for p, (rank, ts) in pages.items() if ts]
+        got = run(Job(fan_out, lambda page, shares: [(page, repr(sum(shares)))]), texts)
+        return finished(pages, alpha, {page: float(text) for page, text in got})
+
+    return iterate(graph, advance, tolerance)
+
+
 # %% pagerank wrong right dangling-lost: drops the dangling rank
 def pagerank(graph, alpha, tolerance):
     return iterate(graph, partial(step, alpha=alpha, spread=0), tolerance)
@@ -290,6 +371,54 @@ def pagerank(graph, alpha, tolerance):
     return iterate(graph, lambda pages: dict(run(copy, step_here(pages, alpha).items())), tolerance)
 
 
+# %% pagerank wrong cheap over:shares_made_on_the_driver: the jobs only add up
+def pagerank(graph, alpha, tolerance):
+    return iterate(graph, partial(step_by_sums, alpha=alpha), tolerance)
+
+
+# %% pagerank wrong cheap over:shares_made_on_the_driver: the driver gathers each page's shares
+def pagerank(graph, alpha, tolerance):
+    def advance(pages):
+        sent = {page: [] for page in graph}
+        for page, share in shares_here(pages):
+            sent[page].append(share)
+        return finished(pages, alpha, dict(run(Job(add_values), sent.items())))
+
+    return iterate(graph, advance, tolerance)
+
+
+# %% pagerank wrong cheap over:steps_done_on_the_driver: the jobs only total the dangling rank
+def pagerank(graph, alpha, tolerance):
+    totals = Job(lambda _, value: [("lost", 0 if value[1] else value[0])], add_values)
+
+    def advance(pages):
+        base = (alpha + (1 - alpha) * dict(run(totals, pages.items()))["lost"]) / len(graph)
+        got = added_here(shares_here(pages))
+        return {page: (base + (1 - alpha) * got[page], graph[page]) for page in graph}
+
+    return iterate(graph, advance, tolerance)
+
+
+# %% pagerank wrong cheap over:steps_done_on_the_driver: the jobs only add the jump
+def pagerank(graph, alpha, tolerance):
+    def advance(pages):
+        base = (alpha + (1 - alpha) * stranded(pages)) / len(graph)
+        got = added_here(shares_here(pages))
+        jump = Job(lambda page, value: [(page, (base + (1 - alpha) * value[0], value[1]))])
+        return dict(run(jump, [(page, (got[page], graph[page])) for page in graph]))
+
+    return iterate(graph, advance, tolerance)
+
+
+# %% pagerank wrong cheap over:steps_done_on_the_driver: the driver adds up the shares
+def pagerank(graph, alpha, tolerance):
+    def advance(pages):
+        sending = Job(lambda page, _: send_shares(page, pages[page]))
+        return finished(pages, alpha, added_here(run(sending, graph.items())))
+
+    return iterate(graph, advance, tolerance)
+
+
 # %% pagerank wrong cheap over:busiest_share: one reducer does each step
 def pagerank(graph, alpha, tolerance):
     job = Job(lambda *record: [(0, record)], lambda _, rs: step_here(dict(rs), alpha).items())
@@ -318,6 +447,17 @@ def personalised_pagerank(graph, favourites, alpha, tolerance):
             return {page: rank for page, (rank, _) in pages.items()}
 
 
+# %% personalised_pagerank right: starts at the favourites, with six jobs for each step
+def personalised_pagerank(graph, favourites, alpha, tolerance):
+    chances = scaled(favourites)
+    pages = {page: (chances.get(page, 0.0), targets) for page, targets in graph.items()}
+    while True:
+        copied = dict(run([Job(lambda *record: [record])] * 5, pages.items()))
+        old, pages = pages, step_home(copied, alpha, chances, chances)
+        if sum(gaps(old, pages)) < tolerance:
+            return {page: rank for page, (rank, _) in pages.items()}
+
+
 # %% personalised_pagerank wrong right wrong-values: spreads the dangling rank over all pages
 def personalised_pagerank(graph, favourites, alpha, tolerance):
     chances, even = scaled(favourites), dict.fromkeys(graph, 1 / len(graph))
@@ -340,6 +480,19 @@ def personalised_pagerank(graph, favourites, alpha, tolerance):
     chances = scaled(favourites)
     ranks = iterate(graph, lambda pages: step_home(pages, alpha, chances, chances), tolerance)
     return {page: rank for page, rank in ranks.items() if rank}
+
+
+# %% personalised_pagerank wrong cheap over:shares_made_on_the_driver: the jobs only add up
+def personalised_pagerank(graph, favourites, alpha, tolerance):
+    chances = scaled(favourites)
+
+    def advance(pages):
+        got = dict(run(Job(lambda *share: [share], add_values), shares_here(pages)))
+        jumping = alpha + (1 - alpha) * stranded(pages)
+        ranks = {p: jumping * chances.get(p, 0) + (1 - alpha) * got.get(p, 0) for p in graph}
+        return {page: (ranks[page], graph[page]) for page in graph}
+
+    return iterate(graph, advance, tolerance)
 
 
 # %% spark_pagerank_step right: an outer join keeps every page

@@ -45,6 +45,17 @@ def top(terms, k):
     )
 
 
+def weighed_here(index, terms, pages):
+    return [pair for record in index for pair in weights(terms, pages)(*record)]
+
+
+def scored_here(weighed, terms):
+    found = {}
+    for number, weight in weighed:
+        found.setdefault(number, []).append(weight)
+    return [pair for group in found.items() for pair in having(len(terms))(*group)]
+
+
 def matching(index, terms, needed):
     ones = index.flatMap(lambda item: [(n, 1) for n, _ in item[1] if item[0] in terms])
     return ones.reduceByKey(add).filter(lambda pair: pair[1] == needed)
@@ -219,6 +230,14 @@ def best_matches(index, query, pages, k):
     return [(n, s) for s, n in sorted((p for _, kept in lists for p in kept), reverse=True)[:k]]
 
 
+# %% best_matches right: the driver picks the query's lists, and adds each term's rarity
+def best_matches(index, query, pages, k):
+    terms = set(words(query))
+    lists = [(log(pages / len(found)), found) for term, found in index if term in terms]
+    weigh = lambda rarity, found: [(n, (1 + log(f)) * rarity) for n, f in found]
+    return nlargest(k, run(Job(weigh, top(terms, k)), lists), second)
+
+
 # %% best_matches wrong lawful+cheap reducers: takes the parts to be in total order
 def best_matches(index, query, pages, k):
     terms = set(words(query))
@@ -241,12 +260,29 @@ def best_matches(index, query, pages, k):
 
 # %% best_matches wrong cheap over:driver_items: the job only copies the driver's scores
 def best_matches(index, query, pages, k):
-    terms, found = set(words(query)), {}
-    for record in index:
-        for number, weight in weights(terms, pages)(*record):
-            found.setdefault(number, []).append(weight)
-    scored = [p for group in found.items() for p in having(len(terms))(*group)]
+    terms = set(words(query))
+    scored = scored_here(weighed_here(index, terms, pages), terms)
     return nlargest(k, run(Job(lambda *pair: [pair]), scored), second)
+
+
+# %% best_matches wrong cheap over:driver_items: the job only turns the driver's winners round
+def best_matches(index, query, pages, k):
+    terms = set(words(query))
+    best = nlargest(k, scored_here(weighed_here(index, terms, pages), terms), second)
+    return nlargest(k, run(Job(lambda s, n: [(n, s)]), [(s, n) for n, s in best]), second)
+
+
+# %% best_matches wrong cheap over:weights_made_on_the_driver: the job only adds up and chooses
+def best_matches(index, query, pages, k):
+    terms = set(words(query))
+    adding = Job(lambda *pair: [pair], top(terms, k))
+    return nlargest(k, run(adding, weighed_here(index, terms, pages)), second)
+
+
+# %% best_matches wrong cheap over:results_from_one_reducer: the driver adds up a job's weights
+def best_matches(index, query, pages, k):
+    terms = set(words(query))
+    return nlargest(k, scored_here(run(Job(weights(terms, pages)), index), terms), second)
 
 
 # %% best_matches wrong cheap over:busiest_share: one reducer
@@ -263,11 +299,8 @@ def best_matches(index, query, pages, k):
 
 # %% best_matches wrong right no-job: runs no job
 def best_matches(index, query, pages, k):
-    terms, found = set(words(query)), {}
-    for record in index:
-        for number, weight in weights(terms, pages)(*record):
-            found.setdefault(number, []).append(weight)
-    return nlargest(k, (p for group in found.items() for p in having(len(terms))(*group)), second)
+    terms = set(words(query))
+    return nlargest(k, scored_here(weighed_here(index, terms, pages), terms), second)
 
 
 # %% spark_search right: takeOrdered
