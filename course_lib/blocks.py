@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
+from course_lib.schedule import Schedule
 from course_lib.shipping import pack, unpack
 
 BLOCK_BYTES = 128 << 10
@@ -20,8 +21,10 @@ _TOKEN = os.urandom(4).hex()  # containers may share a temporary folder, and pro
 
 @dataclass(frozen=True)
 class Block:
-    count: int
-    size: int
+    """One batch, pickled."""
+
+    count: int  # of items
+    size: int  # in bytes
     where: Any  # the bytes themselves, or (file, offset)
 
     @property
@@ -39,6 +42,14 @@ class Block:
     def load(self) -> list[Any]:
         items: list[Any] = unpack(self.read())
         return items
+
+
+def count_of(blocks: list[Block]) -> int:
+    return sum(block.count for block in blocks)
+
+
+def size_of(blocks: list[Block]) -> int:
+    return sum(block.size for block in blocks)
 
 
 class Folder:
@@ -113,10 +124,10 @@ class Split:
         return chain.from_iterable(block.load()[start:stop] for block, start, stop in self.slices)
 
 
-def cut(blocks: list[Block], bounds: list[tuple[int, int]]) -> list[Split]:
-    """One split for each `(start, stop)`, counted in records across all the blocks."""
+def cut(blocks: list[Block], schedule: Schedule) -> list[Split]:
+    """The input of each map task."""
     splits, index, first = [], 0, 0  # `first` is the number of the first record of blocks[index]
-    for start, stop in bounds:
+    for start, stop in schedule.bounds(count_of(blocks)):
         slices = []
         while start < stop:
             block = blocks[index]
@@ -135,4 +146,5 @@ def weight(item: Any) -> int:
         return 0  # Python keeps one copy of each small number
     if isinstance(item, str | bytes | int | float):
         return sys.getsizeof(item)
+    # `getsizeof` leaves out the contents, which take several times as much room as their pickle.
     return sys.getsizeof(item) + 5 * len(pack(item))

@@ -23,6 +23,7 @@ class Schedule:
         """Where each map task's split starts and stops."""
         if self.splits and sum(self.splits) == records:
             return list(pairwise(accumulate(self.splits, initial=0)))
+        # Rounded up, so that the first tasks take the odd records.
         return list(pairwise(-(-records * n // self.maps) for n in range(self.maps + 1)))
 
     def reordered(self, values: list[Any]) -> list[Any]:

@@ -20,6 +20,10 @@ from course_lib.keys import stable_hash
 
 _CACHED: Any = type(cache(len))
 
+# Searching a pickle for a name costs far less than preparing for what it seldom holds.
+_NOTEBOOK_MODULE = b"\x08__main__"  # with its length, as pickle writes it
+_CLASS_BY_VALUE = b"_class_setstate"  # cloudpickle's function that fills in such a class
+
 
 def pack(items: Any) -> bytes:
     """Pickle records, each in full, so that sizes do not depend on which objects they share."""
@@ -28,7 +32,7 @@ def pack(items: Any) -> bytes:
     pickler.fast = True
     try:
         pickler.dump(items)
-        if b"\x08__main__" not in (data := buffer.getvalue()):
+        if _NOTEBOOK_MODULE not in (data := buffer.getvalue()):
             return data
     except (pickle.PicklingError, AttributeError, ValueError, TypeError, RecursionError):
         pass
@@ -43,7 +47,7 @@ def unpack(data: bytes) -> Any:
     if collecting:
         gc.disable()  # nothing that is being loaded is garbage, so looking for any is a waste
     try:
-        if b"_class_setstate" not in data:
+        if _CLASS_BY_VALUE not in data:
             return pickle.loads(data)
         with notebook_classes_kept():
             return pickle.loads(data)
@@ -101,6 +105,8 @@ def unpack_job(data: bytes, salt: str | None) -> Job:
 
 
 class _SaltedUnpickler(pickle.Unpickler):
+    """Gives each function that cloudpickle rebuilds a global `hash`, which hides the built-in."""
+
     own_hash: Callable[[Any], int]
 
     def find_class(self, module: str, name: str) -> Any:

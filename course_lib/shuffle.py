@@ -9,7 +9,7 @@ from numbers import Integral
 from operator import itemgetter
 from typing import Any
 
-from course_lib.blocks import Block, Spool, next_step
+from course_lib.blocks import Block, Spool, next_step, size_of
 from course_lib.errors import JobError, Slip, blame, brief, own_frames
 from course_lib.job import Job
 from course_lib.keys import columns_of, incomparable, ordering, sorter, stable_hashes, unordered
@@ -68,7 +68,7 @@ class Run:
 
     @property
     def size(self) -> int:
-        return sum(block.size for block in self.blocks)
+        return size_of(self.blocks)
 
 
 def partition(job: Job, keys: list[Any], reducers: int, task: str) -> list[tuple[int, list[int]]]:
@@ -91,7 +91,8 @@ def partition(job: Job, keys: list[Any], reducers: int, task: str) -> list[tuple
                     )
                 parts[number].append(place)
     except Exception as error:
-        where = f"in the partitioner of {task}, at the key {brief(keys[sum(map(len, parts))])}"
+        unplaced = keys[sum(map(len, parts))]
+        where = f"in the partitioner of {task}, at the key {brief(unplaced)}"
         raise blame(error, where, choose) from error
     sort = sorter(keys, columns, job.sort_key)
     for part in parts:
@@ -140,11 +141,15 @@ def fewer_runs(
 def merge(
     job: Job, runs: list[Run], task: str, counters: Counter[str]
 ) -> Iterator[tuple[Any, Iterable[Any]]]:
-    """Each key in order, with a stream of its values from all the runs."""
+    """Each key in order, with a stream of its values from all the runs.
+
+    Rows come in sorted batches. A group inside a batch is joined into one list, which is quick.
+    A batch's last group is streamed instead, since it may be too large for memory.
+    """
     order = ordering(job.sort_key) if job.sort_key else None
     batches = map(iter, _merged(job, runs, task))
-    rows: Iterator[Row] | None
-    following: Any
+    rows: Iterator[Row] | None  # what is left of the current batch
+    following: Any  # the key of the latest row
     groups = 0
 
     def check(key: Any, following: Any) -> None:
@@ -197,6 +202,7 @@ def _merged(job: Job, runs: list[Run], task: str) -> Iterator[list[Row]]:
         batch: list[Row] = []
         for number, rows in list(held.items()):
             try:
+                # One block is always used up, so the merge ends even if the order is faulty.
                 cut = len(rows) if rows[-1] is lowest else bisect_right(rows, bound, key=order)
             except TypeError:
                 cut = len(rows)  # sorting the batch names the keys that cannot be compared

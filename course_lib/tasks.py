@@ -10,13 +10,16 @@ from operator import is_
 from typing import Any
 
 from course_lib import shuffle
-from course_lib.blocks import Block, Spool, weight
+from course_lib.blocks import Block, Spool, count_of, weight
 from course_lib.emit import emitted, walk_once
 from course_lib.job import Function, Job, Pair, task_counters
 from course_lib.recorder import Recorder
 from course_lib.schedule import Schedule
 from course_lib.shipping import unpack_job
 from course_lib.shuffle import Groups, Run
+
+GROUP_BYTES = 160  # of a key's entry in the buffer, with its empty list
+POINTER_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ def map_task(task: Task, records: Iterable[Pair]) -> Done:
         pairs = task.recorder.emitted(pairs)
         if job.reducer is None:
             done.output = task.spool.write(pairs)
-            done.counters["map_output_records"] = sum(block.count for block in done.output)
+            done.counters["map_output_records"] = count_of(done.output)
             return done
         for groups in _buffers(pairs, task.schedule.buffer_bytes):
             done.counters["map_output_records"] += groups.records
@@ -66,7 +69,7 @@ def reduce_task(task: Task, runs: list[Run]) -> Done:
             groups = ((key, task.schedule.reordered(list(values))) for key, values in groups)
         pairs = emitted(job.reducer, walk_once(task.recorder.groups(groups)), "reducer", task.name)
         done.output = task.spool.write(task.recorder.emitted(pairs))
-        done.counters["reduce_output_records"] = sum(block.count for block in done.output)
+        done.counters["reduce_output_records"] = count_of(done.output)
         return done
 
 
@@ -107,11 +110,13 @@ def _buffers(pairs: Iterator[Pair], limit: int) -> Iterator[Groups]:
     held, step = 0, 1
     # Weighing every record would double the cost, so one record stands for the `step` after it.
     for key, value in pairs:
-        known, (key_bytes, value_bytes) = len(groups), (weight(key) + 160, weight(value) + 8)
+        known = len(groups)
+        key_bytes, value_bytes = weight(key) + GROUP_BYTES, weight(value) + POINTER_BYTES
         groups[key].append(value)
         for key, value in islice(pairs, step):
             groups[key].append(value)
         held += (len(groups) - known) * key_bytes + (step + 1) * value_bytes
+        # A step stays a small share of the buffer, so that it cannot overshoot by much.
         step = min(step * 4, 2048, 1 + limit // 16 // (key_bytes + value_bytes))
         if held >= limit:
             yield Groups.taken_from(groups)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-Pair = tuple[Any, Any]
+from course_lib.job import Pair
 
 
 @dataclass

@@ -5,7 +5,7 @@ from time import perf_counter
 from typing import Any
 
 from course_lib.backends.plan import MEMORY_BYTES, SMALL_BYTES, Plan, input_blocks, totals
-from course_lib.blocks import Block, Folder, Spool, cut
+from course_lib.blocks import Block, Folder, Spool, count_of, cut, size_of
 from course_lib.job import Job
 from course_lib.recorder import Tracer
 from course_lib.result import Part, Result
@@ -26,13 +26,13 @@ def execute(plan: Plan, schedule: Schedule | None = None, tracer: Tracer | None 
     try:
         blocks = input_blocks(plan.records, source)
         if tracer is None:
-            small = sum(b.count for b in blocks) <= TRACED_INPUTS and _size(blocks) < SMALL_BYTES
+            small = count_of(blocks) <= TRACED_INPUTS and size_of(blocks) < SMALL_BYTES
             tracer = Tracer(TRACED_RECORDS if small else 0)
         counters = []
         with notebook_classes_kept():
             for number, job in enumerate(plan.jobs, 1):
                 output = Folder()
-                chosen = schedule or plan.schedule(_size(blocks))
+                chosen = schedule or plan.schedule(size_of(blocks))
                 with plan.at_job(number):
                     parts, counted, loads = _run_job(job, blocks, chosen, output, tracer, pinned)
                 blocks = [block for part in parts for block in part]
@@ -52,7 +52,6 @@ def _run_job(
 ) -> tuple[list[list[Block]], list[Any], list[int]]:
     """The blocks of each output part, the tasks' counters, and the load on each reducer."""
     packed, scratch = pack_job(job), Folder()
-    records = sum(block.count for block in blocks)
     tracer.traces.append(Trace(combined=bool(job.combiner and schedule.combiner_passes)))
 
     def phase(
@@ -67,9 +66,9 @@ def _run_job(
         return _run_tasks(function, work, size, tracer, pinned)
 
     try:
-        splits = cut(blocks, schedule.bounds(records))
-        mapped = phase("map", map_task, splits, _size(blocks), scratch if job.reducer else output)
-        counters = [{"map_input_records": records}, *(done.counters for done in mapped)]
+        splits = cut(blocks, schedule)
+        mapped = phase("map", map_task, splits, size_of(blocks), scratch if job.reducer else output)
+        counters = [{"map_input_records": count_of(blocks)}, *(done.counters for done in mapped)]
         if job.reducer is None:
             return [done.output for done in mapped], counters, []
         inboxes: list[list[Run]] = [[] for _ in range(schedule.reducers)]
@@ -92,6 +91,7 @@ def _run_tasks(
     tracer: Tracer,
     pinned: bool,
 ) -> list[Done]:
+    """Run the tasks here, until the phase proves large or slow. The workers take the rest."""
     finished: list[Done] = []
     start = perf_counter()
     for number, (task, given) in enumerate(work):
@@ -101,7 +101,7 @@ def _run_tasks(
         if worthwhile and not pinned and _may_have_children():
             from course_lib.backends.workers import in_parallel
 
-            tracer.room = 0
+            tracer.room = 0  # it cannot see into other processes, and half a trace is no use
             return finished + in_parallel(function, work[number:])
         if tracer.complete:
             task = Task(task.job, task.name, task.schedule, task.spool, tracer)
@@ -113,7 +113,3 @@ def _may_have_children() -> bool:
     from multiprocessing import current_process
 
     return not current_process().daemon  # as the workers of a `multiprocessing.Pool` are
-
-
-def _size(blocks: list[Block]) -> int:
-    return sum(block.size for block in blocks)

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from course_lib.backends.library import library_zip
-from course_lib.backends.mrjob_script import RelayJob, decode
+from course_lib.backends.mrjob_script import RelayJob, decode, write_split
 from course_lib.backends.plan import MEMORY_BYTES, Plan, input_blocks, totals
 from course_lib.backends.relay import Receipt, settle
-from course_lib.blocks import Block, Folder, Spool, cut
+from course_lib.blocks import Block, Folder, Spool, cut, size_of
 from course_lib.job import Job
 from course_lib.result import Part, Result
 from course_lib.schedule import Schedule
@@ -27,7 +27,7 @@ def execute(plan: Plan) -> Result:
         counters = []
         with notebook_classes_kept():
             for number, job in enumerate(plan.jobs, 1):
-                schedule = plan.schedule(sum(block.size for block in blocks))
+                schedule = plan.schedule(size_of(blocks))
                 spool = Spool(output.path, MEMORY_BYTES)
                 with plan.at_job(number):
                     parts, receipts = _run_job(job, blocks, schedule, plan.mrjob_args, spool)
@@ -50,13 +50,8 @@ def _run_job(
     folder.mkdir(mode=0o700)
     try:
         (folder / "job.pickle").write_bytes(pickle.dumps((pack_job(job), schedule)))
-        inputs = []
-        for number, split in enumerate(cut(blocks, schedule.bounds(sum(b.count for b in blocks)))):
-            inputs.append(folder / f"split-{number}")
-            with inputs[-1].open("wb") as file:
-                pickle.dump(number, file)
-                for block, start, stop in split.slices:
-                    pickle.dump((block.read(), start, stop), file)
+        splits = enumerate(cut(blocks, schedule))
+        inputs = [write_split(folder, number, split) for number, split in splits]
         options = ["--job", folder / "job.pickle", "--local-tmp-dir", folder / "mrjob"]
         options += ["--map-only"] if job.reducer is None else []
         options += ["-D", f"mapreduce.job.reduces={schedule.reducers if job.reducer else 0}"]

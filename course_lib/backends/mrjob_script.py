@@ -4,12 +4,16 @@ import base64
 import pickle
 import sys
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
+from pathlib import Path
 from typing import Any
 
 from mrjob.job import MRJob
 from mrjob.step import MRStep
 
 from course_lib.backends.relay import Receipt, relay_map, relay_reduce
+from course_lib.blocks import Split
+from course_lib.job import Pair
 from course_lib.shipping import unpack
 
 RECEIPTS = -1  # the key under which the map tasks' receipts pass through the shuffle
@@ -21,6 +25,22 @@ def encode(item: Any) -> str:
 
 def decode(text: str) -> Any:
     return pickle.loads(base64.b64decode(text))
+
+
+def write_split(folder: Path, number: int, split: Split) -> Path:
+    """A map task's input file: its number, then each slice of a block."""
+    path = folder / f"split-{number}"
+    with path.open("wb") as file:
+        pickle.dump(number, file)
+        for block, start, stop in split.slices:
+            pickle.dump((block.read(), start, stop), file)
+    return path
+
+
+def _split_records(file: BufferedReader) -> Iterator[Pair]:
+    while file.peek(1):
+        data, start, stop = pickle.load(file)
+        yield from unpack(data)[start:stop]
 
 
 class RelayJob(MRJob):  # type: ignore[misc]
@@ -43,13 +63,7 @@ class RelayJob(MRJob):  # type: ignore[misc]
         job, schedule = self._job()
         with open(path, "rb") as file:
             number = pickle.load(file)
-
-            def records() -> Iterator[Any]:
-                while file.peek(1):
-                    data, start, stop = pickle.load(file)
-                    yield from unpack(data)[start:stop]
-
-            yield from _lines(relay_map(job, schedule, number, records()))
+            yield from _lines(relay_map(job, schedule, number, _split_records(file)))
         if number == 0 and not self.options.map_only:
             # A reducer that no record reaches must still run.
             yield from ((reducer, "") for reducer in range(schedule.reducers))

@@ -14,7 +14,7 @@ from pyspark import RDD, AccumulatorParam, SparkContext, StorageLevel
 from course_lib.backends.library import library_zip
 from course_lib.backends.plan import MEMORY_BYTES, SMALL_BYTES, Plan, as_pairs, input_blocks, totals
 from course_lib.backends.relay import Batch, Receipt, relay_map, relay_reduce, settle
-from course_lib.blocks import Block, Folder, cut
+from course_lib.blocks import Block, Folder, cut, size_of
 from course_lib.job import Job, Pair, Tagged
 from course_lib.result import Part, Result
 from course_lib.schedule import Schedule
@@ -35,15 +35,13 @@ def execute(plan: Plan) -> Result:
     counters = []
     kept: _Kept | None = None
     for number, job in enumerate(plan.jobs, 1):
-        if rdd.getNumPartitions() != schedule.maps:
-            schedule = replace(schedule, maps=rdd.getNumPartitions())
+        schedule = replace(schedule, maps=rdd.getNumPartitions())
         receipts = context.accumulator({}, _Latest())
         batches = _batches(job, rdd, schedule, receipts).persist(StorageLevel.MEMORY_AND_DISK)
         earlier, kept = kept, _Kept(batches)
-        summaries = batches.mapPartitions(
-            partial(_summary, MEMORY_BYTES // schedule.maps)
-        ).collect()
-        del earlier
+        room = MEMORY_BYTES // schedule.maps
+        summaries = batches.mapPartitions(partial(_summary, room)).collect()
+        del earlier  # only now that this job has read it may the last one's output be released
         with plan.at_job(number):
             counted, loads = settle(receipts.value, schedule.reducers if job.reducer else 0)
         counters.append(counted)
@@ -71,8 +69,8 @@ def _input(plan: Plan, context: SparkContext) -> tuple[RDD[Pair], Schedule]:
     folder = Folder()
     try:
         blocks = input_blocks(given, folder)
-        schedule = plan.schedule(sum(block.size for block in blocks), cores)
-        splits = cut(blocks, schedule.bounds(sum(block.count for block in blocks)))
+        schedule = plan.schedule(size_of(blocks), cores)
+        splits = cut(blocks, schedule)
         slices = [[(block.read(), *span) for block, *span in split.slices] for split in splits]
     finally:
         folder.remove()

@@ -8,7 +8,8 @@ from typing import Any
 from course_lib.draw import svg
 from course_lib.draw.boxes import Box, Row
 from course_lib.draw.labels import shown
-from course_lib.trace import MapTrace, Pair, ReduceTrace, Trace
+from course_lib.job import Pair
+from course_lib.trace import MapTrace, ReduceTrace, Trace
 
 MOST_ROWS = 12
 SPLIT, MAP, PARTITION, GROUP, REDUCE = range(5)
