@@ -82,7 +82,7 @@ def _named(book: Gradebook, titles: Mapping[int, str], title: str) -> list[int]:
 
 
 def _titled(titles: Mapping[int, str], lesson: str) -> list[int]:
-    """ "Lab 1: Word Count" is 01_word_count's column. "Word count quiz" is not."""
+    """The column of 01_word_count may be "Lab 1: Word Count", but not "Word count quiz"."""
     exact = [index for index, title in titles.items() if words(title) == words(lesson)]
     topic = _topic(lesson)
     return exact or [index for index, title in titles.items() if topic and _topic(title) == topic]

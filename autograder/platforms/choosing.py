@@ -41,6 +41,7 @@ def choose(notebooks: list[File], given: Handout) -> File:
 
 
 def _merit(file: File, given: Handout) -> tuple[object, ...]:
+    """Compared in order: it fits the lesson, was worked on, can be read, and is the newest."""
     data = file.stored.read_bytes()
     if len(data) <= _PARSED_UP_TO:
         cells = _cells(data)
@@ -67,9 +68,9 @@ def _merit(file: File, given: Handout) -> tuple[object, ...]:
 
 
 def _cells(data: bytes) -> frozenset[str] | None:
+    """The text of a notebook's cells. None if it is damaged."""
     try:
-        return frozenset("".join(cell["source"]).strip() for cell in json.loads(data)["cells"]) - {
-            ""
-        }
+        texts = ("".join(cell["source"]).strip() for cell in json.loads(data)["cells"])
+        return frozenset(filter(None, texts))
     except (ValueError, KeyError, TypeError, RecursionError):
         return None

@@ -2,79 +2,39 @@
 
 import shutil
 from collections import Counter
-from dataclasses import dataclass, replace
-from datetime import UTC
-from itertools import count
+from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from autograder.platforms import roster, staging
+from autograder.platforms.collected import Collected
+from autograder.platforms.placing import Outcome, place
 from autograder.platforms.roster import Entry, Sender
 from autograder.platforms.staging import TIMESTAMP, Staged
-from autograder.platforms.text import counted, listed, printable
 from autograder.platforms.times import HandIn, read_times
 from autograder.problems import Problem
-from autograder.saving import save
-
-
-@dataclass(frozen=True)
-class Collected:
-    """Student ids by what happened to them. `notes` holds `(student id, remark)`."""
-
-    lesson: str
-    new: tuple[str, ...]
-    replaced: tuple[str, ...]
-    unchanged: tuple[str, ...]
-    late: tuple[str, ...]
-    timed: tuple[str, ...]
-    zone: str
-    notes: tuple[tuple[str, str], ...]
-    strays: tuple[str, ...]
-
-    def lines(self) -> list[str]:
-        total = len(self.new) + len(self.replaced) + len(self.unchanged)
-        lines = [
-            f"{self.lesson}: collected {counted(total, 'submission')} ({len(self.new)} new, "
-            f"{len(self.replaced)} replaced, {len(self.unchanged)} unchanged)."
-        ]
-        if self.zone:
-            lines.append(f"Times were read in this machine's time zone, {self.zone}.")
-        untimed = set(self.late) - set(self.timed)
-        lines += listed("Replaced; the earlier submission is in superseded/", self.replaced)
-        lines += listed("Marked late", [key for key in self.late if key not in untimed])
-        lines += listed("Marked late, but with no time, so no penalty applies", sorted(untimed))
-        lines += listed("To look at", [f"{key}: {note}" for key, note in self.notes])
-        lines += listed("Left out, as the name does not say whose it is", self.strays)
-        return [printable(line) for line in lines]
 
 
 def collect(root: Path, lesson: str, archive: Path, times: Path | None = None) -> Collected:
-    """Unpacks `archive` to `submitted/STUDENT/LESSON/`. `times` is a sheet of submission times."""
-    if Path(lesson).name != lesson or lesson in ("", ".."):
-        raise Problem(f"{lesson!r} is not the name of a lesson.")
-    if not root.is_dir():
-        raise Problem(f"There is no course folder {root}.")
+    """Unpacks `archive` to `submitted/STUDENT/LESSON/`. `times` is a sheet of submission times.
+
+    The caller holds the course's lock.
+    """
     hand_ins = read_times(times) if times else {}
     scratch = root / ".collecting"
     try:
-        with FileLock(root / ".collect.lock", timeout=0):
-            shutil.rmtree(scratch, ignore_errors=True)  # Left by a run that was killed.
-            scratch.mkdir()
-            try:
-                staged, strays = staging.stage(root, lesson, archive, scratch)
-                _check_lesson(lesson, archive, staged)
-                if times and not any(one.entry.id in hand_ins for one in staged):
-                    raise Problem(f"{times} lists nobody in {archive}. Is it for this assignment?")
-                return _file_away(root, lesson, staged, hand_ins, strays)
-            finally:
-                shutil.rmtree(scratch, ignore_errors=True)
-    except Timeout:
-        raise Problem(f"Another collect is running in {root}. Wait for it to end.") from None
+        shutil.rmtree(scratch, ignore_errors=True)  # Left by a run that was killed.
+        scratch.mkdir()
+        staged, strays = staging.stage(root, lesson, archive, scratch)
+        _check_lesson(lesson, archive, staged)
+        if times and not any(one.entry.id in hand_ins for one in staged):
+            raise Problem(f"{times} lists nobody in {archive}. Is it for this assignment?")
+        return _file_away(root, lesson, staged, hand_ins, strays)
     except OSError as error:
         raise Problem(
             f"Cannot write in {root}: {error.strerror}. Nothing is lost; collect again afterwards."
         ) from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _check_lesson(lesson: str, archive: Path, staged: list[Staged]) -> None:
@@ -106,12 +66,12 @@ def _file_away(
         roster.record(students, key, lesson, replace(sender, entry=entry))
     roster.store(root, students)
 
-    outcomes: dict[str, list[str]] = {"new": [], "replaced": [], "unchanged": []}
+    outcomes: dict[Outcome, list[str]] = {"new": [], "replaced": [], "unchanged": []}
     notes, timed = [], []
     for key, one, sender, detail in zip(keys, staged, senders, details, strict=True):
         folder, old = root / "submitted" / key / lesson, before.get(key)
         had_time = (folder / TIMESTAMP).exists()
-        outcome = _place(one, detail, folder, root / "superseded" / key / lesson, old)
+        outcome = place(one, detail, folder, root / "superseded" / key / lesson, old)
         outcomes[outcome].append(key)
         notes += [(key, note) for note in one.notes]
         if (folder / TIMESTAMP).exists():
@@ -120,9 +80,7 @@ def _file_away(
             notes.append((key, "no time is known for this submission, so it counts as on time."))
         if old and outcome == "replaced" and 0 < one.entry.upload < old.upload:
             notes.append((key, "this upload is older than the one it replaced."))
-        # Moodle's mark is in the worksheet, so it stands when the same zip comes without one.
-        kept = old and outcome == "unchanged" and old.platform == roster.MOODLE and not detail.time
-        late = old.late if old and kept else one.entry.late or detail.late
+        late = _is_late(one.entry, detail, old, outcome)
         roster.record(students, key, lesson, replace(sender, entry=replace(one.entry, late=late)))
     roster.store(root, students)
     zones = {
@@ -141,30 +99,8 @@ def _file_away(
     )
 
 
-def _place(one: Staged, detail: HandIn, folder: Path, attic: Path, old: Entry | None) -> str:
-    time = detail.time and detail.time.astimezone(UTC)
-    stamp = f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode() if time else None
-    present = folder.exists()
-    # The recorded digest keeps an instructor's repairs in place while the download is the same.
-    if present and (
-        (old and old.digest == one.entry.digest) or staging.digest(folder) == one.entry.digest
-    ):
-        earlier = (folder / TIMESTAMP).read_bytes() if (folder / TIMESTAMP).exists() else None
-        if stamp is None or stamp == earlier:
-            return "unchanged"
-        if earlier is not None:
-            shutil.copytree(folder, _next_place(attic), symlinks=True)
-        save(folder / TIMESTAMP, stamp)
-        return "unchanged" if earlier is None else "replaced"
-    if stamp:
-        (one.folder / TIMESTAMP).write_bytes(stamp)
-    if present:
-        shutil.move(folder, _next_place(attic))
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(one.folder, folder)
-    return "replaced" if present else "new"
-
-
-def _next_place(attic: Path) -> Path:
-    attic.mkdir(parents=True, exist_ok=True)
-    return next(place for number in count(1) if not (place := attic / str(number)).exists())
+def _is_late(entry: Entry, detail: HandIn, old: Entry | None, outcome: Outcome) -> bool:
+    # Moodle's mark is in the worksheet, so it stands when the same zip comes without one.
+    if old and old.platform == roster.MOODLE and outcome == "unchanged" and not detail.time:
+        return old.late
+    return entry.late or detail.late

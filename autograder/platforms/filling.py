@@ -21,7 +21,10 @@ class Seat:
 
 @dataclass(frozen=True)
 class Column:
-    """Where a lesson's grades go. `owners` maps a row's line to its student id."""
+    """Where a lesson's grades go. `owners` maps a row's line to its student id.
+
+    `capped` means that the platform refuses a grade below zero or above the maximum.
+    """
 
     lesson: str
     title: str
@@ -58,6 +61,7 @@ def by_login(
 
 def fill(table: Table, column: Column, grades: Grades, names: Mapping[str, str]) -> Filled:
     maximum = number(column.maximum)
+    # "1.000" is one in some languages and a thousand in others.
     if column.maximum and (maximum is None or re.fullmatch(r"[1-9]\d{0,2}[.,]000", column.maximum)):
         cause = f"the maximum of {column.title!r} is {column.maximum!r}. Write it as plain digits."
         raise table.problem(table.rows[0], cause)

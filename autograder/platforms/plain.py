@@ -36,7 +36,6 @@ def render(grades: Mapping[str, Grades], roster: Roster) -> bytes:
                     f"not graded: {score.cause}" if isinstance(score, NotGraded) else "",
                 ]
             )
-    # Excel reads UTF-8 only after a byte order mark.
     # Excel needs the byte order mark for names in other scripts. Elsewhere it is only in the way.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 

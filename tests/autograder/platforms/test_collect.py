@@ -4,16 +4,19 @@ import re
 import shutil
 import stat
 import struct
+import subprocess
+import sys
 import tracemalloc
 import unicodedata
 import zipfile
 
 import pytest
-from filelock import FileLock
 
+from autograder.course.folder import Course
 from autograder.platforms import roster, staging, unpacking
 from autograder.platforms.collect import collect
 from autograder.problems import Problem
+from tests.autograder.handing_in import mrcourse
 from tests.autograder.platforms.downloads import canvas_zip, moodle_sheet, moodle_zip, zipped
 
 LESSON = "01_word_count"
@@ -330,13 +333,25 @@ def test_the_wrong_download_changes_nothing(root, archive, content, message):
     assert not (root / "submitted").exists() and not roster.names(root)
 
 
-def test_other_problems(root, archive):
+def test_a_foreign_worksheet_and_a_damaged_roster_are_named(root, archive):
     students = {"Ann": {"a.ipynb": ONE}}
     moodle_zip(archive, students)
     with pytest.raises(Problem, match="lists nobody"):
         collect(root, LESSON, archive, moodle_sheet(root / "sheet.csv", students, first=1))
-    with FileLock(root / ".collect.lock"), pytest.raises(Problem, match="Another collect"):
-        collect(root, LESSON, archive)
     (root / "roster.json").write_text("{")
     with pytest.raises(Problem, match=r"roster\.json cannot be read"):
         collect(root, LESSON, archive)
+
+
+@pytest.mark.slow
+def test_the_command_waits_while_another_holds_the_course(tmp_path, archive):
+    root = tmp_path / "course"
+    mrcourse("init", root, cwd=tmp_path)
+    canvas_zip(archive, {"Ann": {"a.ipynb": ONE}})
+    line = [sys.executable, "-m", "autograder", "collect", LESSON, archive]
+    with Course.open(root).locked():
+        process = subprocess.Popen(line, cwd=root, stderr=subprocess.PIPE, text=True)
+        assert "Waiting for another command" in process.stderr.readline()
+        assert not tree(root / "submitted")
+    process.communicate(timeout=120)
+    assert submission(root) == {NOTEBOOK: ONE}
