@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from resuming import resumed, version
+from resuming import resumed
 
 from autograder import lessons
 from autograder.checks import catalog
@@ -28,10 +28,8 @@ def scores(lesson: str) -> dict[str, float]:
 
 
 def main(names: list[str]) -> None:
-    tasks = {version(one, None, lessons.source(one).read_text("utf-8")): (one,) for one in names}
     wrong = 0
-    for key, found in resumed("all_lessons", scores, tasks).items():
-        (lesson,) = tasks[key]
+    for lesson, found in resumed("all_lessons", scores, {one: (one,) for one in names}).items():
         most = sum(sum(exercise.points.values()) for exercise in catalog.of_lesson(lesson))
         wrong += (found["solved"], found["blank"]) != (most, 0)
         print(f"{lesson:24} out of {most}: {found}")

@@ -17,7 +17,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from mutating import mutants
-from resuming import resumed, version
+from resuming import digest, resumed
 from verdicts import judge
 
 from autograder.authoring.source import solved
@@ -83,9 +83,8 @@ def main(lessons: list[str]) -> None:
         for exercise, before, solution in solutions(lesson)
         for change, source in [("unchanged", solution), *mutants(solution)]
     ]
-    tasks = {
-        f"{one.exercise} {version(one.lesson, one.exercise, one.cell)}": (one,) for one in every
-    }
+    # Two changes that give the same code are one mutant.
+    tasks = {f"{one.exercise} {digest(one.cell)}": (one,) for one in every}
     fates = [(tasks[key][0], found) for key, found in resumed("mutants", fate, tasks).items()]
     if broken := [one.exercise for one, f in fates if one.about == "unchanged" and f != "passes"]:
         sys.exit(f"These solutions fail without a mutation: {broken}")

@@ -1,47 +1,67 @@
-"""Long benchmarks keep each result as it comes, and a second run goes on from there."""
+"""Long benchmarks keep each result as it comes, and a second run goes on from there.
 
-import ast
+Results are kept under a digest of the code and data, so after any change a run starts afresh.
+"""
+
 import hashlib
 import json
 import multiprocessing
-import os
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
+from course_lib.backends.plan import usable_cores
+
 ROOT = Path(__file__).resolve().parent.parent
-STATE = ROOT / "benchmarks" / ".state"
 sys.path.append(str(ROOT))  # for the sample answers in tests/
 
-
-@cache
-def _declaration(lesson: str, exercise: str | None) -> str:
-    file = ROOT / "autograder" / "exercises" / f"lesson_{lesson}.py"
-    code = map(ast.unparse, ast.parse(file.read_bytes()).body)
-    ours = f"id={exercise!r}" if exercise else ""
-    return "\n".join(one for one in code if " = Exercise(" not in one or ours in one)
+_SOURCES = ("autograder", "benchmarks", "course_lib", "data", "notebooks/source", "tests")
+# Prose, the reasons why a mutant is harmless, and the tests themselves decide no stored result.
+_IRRELEVANT = ("*.md", "*.pyc", "harmless_mutants/*", "test_*.py")
 
 
-def version(lesson: str, exercise: str | None, code: str) -> str:
-    """Covers the exercise's declaration and `code`. After other changes, delete .state."""
-    return hashlib.sha256((_declaration(lesson, exercise) + code).encode()).hexdigest()[:16]
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def version(root: Path) -> str:
+    """Stands for every file in the clone at `root` that a result may depend on."""
+    contents = {
+        name.as_posix(): hashlib.sha256(file.read_bytes()).hexdigest()
+        for folder in _SOURCES
+        for file in (root / folder).rglob("*")
+        if file.is_file() and _counts(name := file.relative_to(root))
+    }
+    return digest(json.dumps(contents, sort_keys=True))
+
+
+def _counts(name: Path) -> bool:
+    hidden = any(part.startswith(".") for part in name.parts)  # as the results themselves are
+    return not hidden and not any(map(name.match, _IRRELEVANT))
+
+
+STATE = ROOT / "benchmarks" / ".state" / version(ROOT)
 
 
 def resumed(name: str, work: Callable[..., Any], tasks: Mapping[str, tuple]) -> dict[str, Any]:
     """`work(*arguments)` for each task that has no result yet, on all cores."""
-    STATE.mkdir(exist_ok=True)
-    file = STATE / f"{name}.jsonl"
-    lines = file.read_text().split("\n")[:-1] if file.exists() else []
-    results = dict(map(json.loads, lines))
-    spawning = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), spawning) as pool, file.open("a") as log:
-        running = {pool.submit(work, *tasks[key]): key for key in tasks if key not in results}
-        for done in tqdm(as_completed(running), name, len(running), mininterval=5):
-            results[running[done]] = done.result()
-            print(json.dumps([running[done], done.result()]), file=log, flush=True)
+    STATE.mkdir(parents=True, exist_ok=True)
+    with (STATE / f"{name}.jsonl").open("a+b") as log:
+        log.seek(0)
+        whole_lines = log.read().rpartition(b"\n")[0].splitlines()
+        log.truncate(sum(len(line) + 1 for line in whole_lines))  # a killed run may leave half
+        results = dict(map(json.loads, whole_lines))
+        pool = ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn"))
+        try:
+            running = {pool.submit(work, *tasks[key]): key for key in tasks if key not in results}
+            for done in tqdm(as_completed(running), name, len(running), mininterval=5):
+                results[running[done]] = done.result()
+                log.write(f"{json.dumps([running[done], done.result()])}\n".encode())
+                log.flush()
+        finally:
+            pool.shutdown(cancel_futures=True)  # after a failure, nobody would keep their results
     return {key: results[key] for key in tasks}

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from contextlib import chdir
 
-from resuming import resumed, version
+from resuming import digest, resumed
 from verdicts import judge
 
 from autograder.checks import catalog
@@ -28,7 +28,7 @@ def misjudged(sample: samples.Sample) -> list[str]:
 
 def main(lessons: list[str]) -> None:
     chosen = [sample for lesson in lessons for sample in samples.of_lesson(lesson)]
-    tasks = {f"{one} {version(one.lesson, one.exercise, one.cell)}": (one,) for one in chosen}
+    tasks = {f"{one} {digest(one.cell)}": (one,) for one in chosen}
     flaky = {name: found for name, found in resumed("seeds", misjudged, tasks).items() if found}
     for name, found in flaky.items():
         print(name, "is misjudged under", *found)
