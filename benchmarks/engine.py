@@ -11,9 +11,7 @@ import gc
 import json
 import logging
 import math
-import os
 import pickle
-import platform
 import statistics
 import sys
 import tempfile
@@ -27,6 +25,7 @@ from typing import Any
 import engine_madoop
 import engine_mrjob
 from engine_inputs import STEPS, WORKLOADS, Pairs, Workload
+from machine import MACHINE
 
 from course_lib.backends import workers
 
@@ -72,9 +71,10 @@ def same(found: list[tuple[str, Any]], wanted: list[tuple[str, Any]]) -> bool:
 
 
 @cache
-def expected(workload: Workload, path: Path, *steps: int) -> bytes:
+def expected(workload: Workload, path: Path, shortened: bool) -> bytes:
     """Kept pickled, so that the garbage collector does not walk it while an engine is timed."""
-    return pickle.dumps(ordered(workload.loop(path, *steps)))
+    answer = workload.loop(path, engine_mrjob.STEPS) if shortened else workload.loop(path)
+    return pickle.dumps(ordered(answer))
 
 
 def measure(engine: str, workload: Workload, path: Path, repeats: int) -> float | None:
@@ -92,13 +92,13 @@ def measure(engine: str, workload: Workload, path: Path, repeats: int) -> float 
     if engine == "cold":
         workers.stop()
     seconds, found = timed()
-    steps = [engine_mrjob.STEPS] * (engine in RATIOS["mrjob"] and workload.algorithm == "pagerank")
-    if not same(ordered(found), pickle.loads(expected(workload, path, *steps))):
+    shortened = engine in RATIOS["mrjob"] and workload.algorithm == "pagerank"
+    if not same(ordered(found), pickle.loads(expected(workload, path, shortened))):
         sys.exit(f"{ENGINES[engine]} gave another answer than the plain loop on: {workload.title}")
     del found
     if engine in WARMED or (engine != "cold" and seconds < QUICK_SECONDS):
         seconds = statistics.median(timed()[0] for _ in range(repeats))
-    return seconds * STEPS / steps[0] if steps else seconds
+    return seconds * STEPS / engine_mrjob.STEPS if shortened else seconds
 
 
 def table(seconds: dict[str, dict[str, float]], engines: list[str]) -> str:
@@ -128,8 +128,7 @@ def main() -> None:
     seconds: dict[str, dict[str, float]] = {name: {} for name in options.workloads}
     with tempfile.TemporaryDirectory() as folder:
         for name in seconds:
-            text = "".join(f"{line}\n" for line in WORKLOADS[name].lines(options.scale))
-            Path(folder, f"{name}.txt").write_text(text, encoding="utf-8")
+            WORKLOADS[name].write(Path(folder, f"{name}.txt"), options.scale)
         for engine in engines:  # Spark comes last, so that its JVM slows no other engine
             for name, times in seconds.items():
                 path = Path(folder, f"{name}.txt")
@@ -138,7 +137,7 @@ def main() -> None:
                     print(f"{ENGINES[engine]}, {name}: {time:.3g} s", file=sys.stderr)
     print(table(seconds, engines))
     print(
-        f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}. "
+        f"\n{MACHINE}. "
         + (f"Inputs are {options.scale:g} of the size in the title. " if options.scale != 1 else "")
         + f"The loop, ours, PySpark and peers that took under {QUICK_SECONDS} s: the median of "
         f"{options.repeats} run(s) after one to warm up. "

@@ -126,6 +126,9 @@ class Workload:
     lines: Callable[[float], Iterable[str]]  # of the input, for a fraction of its full size
     loop: Callable[..., Pairs]
 
+    def write(self, path: Path, scale: float = 1) -> None:
+        path.write_text("".join(f"{line}\n" for line in self.lines(scale)), encoding="utf-8")
+
 
 WORKLOADS = {
     "tiny": Workload("Word count, 10 lines", "word_count", _ten_lines, _word_count),

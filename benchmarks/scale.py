@@ -6,8 +6,6 @@ Each size runs in a new interpreter, which generates the input, runs the job and
 """
 
 import argparse
-import os
-import platform
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
@@ -16,6 +14,7 @@ from dataclasses import dataclass
 from time import perf_counter, sleep
 
 import psutil
+from machine import MACHINE
 
 from course_lib import Job, run
 
@@ -82,10 +81,7 @@ def main() -> None:
             f"| {one.keys:,} | {one.seconds:.1f} | {one.cpu_seconds:.1f} | {one.megabytes:.0f} "
             f"| {one.seconds / runs[0].seconds:.1f} | {one.megabytes / runs[0].megabytes:.2f} |"
         )
-    print(
-        f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}. "
-        "One run each. Memory is resident memory, summed over all processes."
-    )
+    print(f"\n{MACHINE}. One run each. Memory is resident memory, summed over all processes.")
 
 
 if __name__ == "__main__":

@@ -4,13 +4,14 @@
 
 The default session is `SparkSession.builder.getOrCreate()`, held to loopback. Both sides run the
 same code on the same Java, in turns. Ours has its class archive, as it does after the set-up.
+
+The project and PySpark are imported inside functions, since the first timing includes the imports.
 """
 
 import argparse
 import hashlib
 import json
 import os
-import platform
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,8 @@ from operator import add
 from pathlib import Path
 from time import perf_counter
 from typing import Any
+
+from machine import MACHINE
 
 FIRST, TINY = "To the first result", "A tiny job"
 TINY_JOBS = 20
@@ -106,8 +109,7 @@ def compare(repeats: int, large: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         inputs = [Path(folder, f"{name}.txt") for name in LARGE if large]
         for path in inputs:
-            text = "".join(f"{line}\n" for line in WORKLOADS[path.stem].lines(1))
-            path.write_text(text, encoding="utf-8")
+            WORKLOADS[path.stem].write(path)
         for turn in range(1, repeats + 1):
             for side, done in runs.items():
                 print(f"Run {turn} of {repeats}: {side}", file=sys.stderr)
@@ -121,7 +123,7 @@ def compare(repeats: int, large: bool) -> None:
         default, ours = (statistics.median(run[name][0] for run in done) for done in runs.values())
         print(f"| {name} | {default:.3g} | {ours:.3g} | {default / ours:.1f} |")
     print(
-        f"\n{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
+        f"\n{MACHINE}, "
         f"Java {find_java().version}, {'with' if archive else 'without'} the class archive. "
         f"The median of {repeats} process(es). A tiny job is a word count of ten lines, with a "
         f"shuffle: the median of {TINY_JOBS} after the first. All outputs are equal."
