@@ -3,17 +3,15 @@
 from functools import partial
 from typing import Any
 
-from autograder.checks import Case, Schedule, catalog
-from autograder.checks.exercise import Part
-from autograder.checks.faults import Fault
+from autograder.checks import catalog
 from autograder.checks.judge import Judge
 from autograder.checks.verdict import Finding
 from autograder.runner.trials import perform
 
 
 class TerseJudge(Judge):
-    def _finding(self, part: Part, case: Case, schedule: Schedule, fault: Fault) -> Finding:
-        return Finding(fault.kind, fault.headline, [], "")
+    def _finding(self, *_: Any) -> Finding:
+        return Finding("", "", [], "")  # only the verdict is read
 
     def passes(self, seed: str | None) -> bool:
         return all(self.verdict(part, seed).passed for part in self.exercise.parts)
