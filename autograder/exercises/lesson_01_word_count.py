@@ -1,6 +1,7 @@
 """Lesson 1: map, shuffle and reduce."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
 
@@ -15,10 +16,8 @@ from autograder.checks import (
     off_the_driver,
     per_task,
 )
-from autograder.exercises.inputs import lines, prose
+from autograder.exercises.inputs import Lines, lines, prose, texts
 from course_lib import words
-
-Lines = list[tuple[int, str]]
 
 EXAMPLE = [(1, "To be, or not"), (2, "to be")]
 AWKWARD: list[Lines] = [
@@ -30,10 +29,6 @@ AWKWARD: list[Lines] = [
 ]
 
 
-def texts(records: Lines) -> Case:
-    return Case([text for _, text in records])
-
-
 def counts(records: Lines) -> dict[str, int]:
     return count_texts([text for _, text in records])
 
@@ -42,7 +37,7 @@ def count_texts(records: list[str]) -> dict[str, int]:
     return dict(sorted(Counter(word for text in records for word in words(text)).items()))
 
 
-def tokenizer_mistake(wrong: Any) -> Mistake:
+def tokenizer_mistake(wrong: Callable[..., Mapping[Any, int]]) -> Mistake:
     return Mistake(
         "tokenizer",
         "the text is not split by `words`",

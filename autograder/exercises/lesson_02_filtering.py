@@ -7,7 +7,6 @@ from random import Random
 from typing import Any
 
 from autograder.checks import (
-    Budget,
     Case,
     Exercise,
     Mistake,
@@ -17,18 +16,15 @@ from autograder.checks import (
     off_the_driver,
 )
 from autograder.checks.exercise import Part
-from autograder.exercises.inputs import lines
+from autograder.exercises.inputs import Lines, lines
+from autograder.exercises.limits import at_most_shuffles, nothing_shuffled
 from course_lib import stable_hash, words
 
-Lines = list[tuple[int, str]]
 Flights = list[tuple[int, dict[str, Any]]]
 
-NO_SHUFFLE = Budget(
-    "shuffle_records",
-    lambda case, schedule: 0,
-    "nothing is shuffled",
+NO_SHUFFLE = nothing_shuffled(
     "A job with a reducer has a shuffle, even if the reducer changes nothing. "
-    "Does any record here have to meet another?",
+    "Does any record here have to meet another?"
 )
 POINTS: dict[Part, int] = {"right": 2, "lawful": 1, "cheap": 1}
 DELAYS = [None, None, -60, -5, 0, 9, 59, 60, 61, 100, 600]
@@ -329,12 +325,8 @@ spark_parse_delays = Exercise(
     costly_size=400,
     budgets=[
         off_the_driver(),
-        Budget(
-            "shuffles",
-            lambda case, schedule: 0,
-            "no shuffle",
-            "Each line can be judged alone. Which of your transformations moves records about?",
-            shrinks=False,
+        at_most_shuffles(
+            0, "Each line can be judged alone. Which of your transformations moves records about?"
         ),
     ],
     hints=[

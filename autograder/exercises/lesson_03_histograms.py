@@ -18,8 +18,9 @@ from autograder.checks import (
     close,
     like,
     off_the_driver,
-    per_task,
 )
+from autograder.exercises.limits import records_per_task, shuffled_once
+from autograder.exercises.placement import parts_ascend
 from course_lib import stable_hash
 
 Register = list[tuple[int, str]]
@@ -61,11 +62,8 @@ def distinct_per_course(records: Register) -> dict[str, int]:
     return per_course(list(set(records)))
 
 
-ONE_EACH = Budget(
-    "shuffle_records",
-    lambda case, schedule: len(case.records),
-    "at most one shuffled record for each record of the input",
-    "More is shuffled than was read. What is the least that a reducer needs to hear of a record?",
+ONE_EACH = shuffled_once(
+    "More is shuffled than was read. What is the least that a reducer needs to hear of a record?"
 )
 
 enrolments = Exercise(
@@ -185,10 +183,6 @@ def readings(values: list[int | None], width: int) -> Case:
     return Case(list(enumerate(values, 1)), {"width": width})
 
 
-def parts_ascend(case: Case, outcome: Outcome) -> bool:
-    return all(part == sorted(part) for part in outcome.parts)
-
-
 bin_counts = Exercise(
     id="bin_counts",
     takes="the width of a bin; the job takes (row number, integer or None)",
@@ -243,6 +237,14 @@ bin_counts = Exercise(
     points={"right": 2, "lawful": 1, "cheap": 1},
 )
 
+
+def counted_for_one_course(case: Case, outcome: Outcome) -> bool:
+    """The input that this mistake shrinks to: one student, with several courses."""
+    students = {student for student, _ in case.records}
+    total = sum(n for _, n in outcome.output)
+    return len(students) == 1 and len(set(case.records)) > 1 and total == 1
+
+
 COUNTS_REPEATS = Mistake(
     "counts-repeats",
     "a student who enrolled twice is counted twice",
@@ -252,12 +254,7 @@ COUNTS_REPEATS = Mistake(
 ONE_COURSE_EACH = Mistake(
     "one-course-each",
     "a student counts for only one of their courses",
-    lambda case, outcome: (
-        sum(n for _, n in outcome.output)
-        == len({student for student, _ in case.records})
-        == 1
-        < len(set(case.records))
-    ),
+    counted_for_one_course,
     "Two records are repeats only if the student and the course are both the same.",
 )
 
@@ -319,7 +316,7 @@ spark_class_sizes = Exercise(
         off_the_driver(),
         Budget(
             "shuffle_bytes",
-            lambda case, schedule: 80 * per_task(case, schedule, lambda record: [record]),
+            lambda case, schedule: 80 * records_per_task(case, schedule),
             "80 shuffled bytes for each distinct record of each partition",
             "Every repeat crosses the shuffle. Which transformation drops them before it?",
             shrinks=False,

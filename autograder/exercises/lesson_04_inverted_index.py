@@ -1,6 +1,7 @@
 """Lesson 4: from keys with values to values with keys, and the first combiners."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -17,6 +18,7 @@ from autograder.checks import (
     per_task,
 )
 from autograder.exercises.inputs import prose, sentence
+from autograder.exercises.limits import at_most_shuffles, words_per_task
 from course_lib import words
 
 Pages = list[tuple[str, str]]
@@ -74,7 +76,7 @@ LIST_MISTAKES = [
             isinstance(item, str) and len(item) == 1 for found in lists(outcome) for item in found
         ),
         "A loop over a string gives its letters. The values must have one shape, "
-        "whether they come from the mapper or from a combiner.",
+        "whether or not some of them have been merged already.",
     ),
     Mistake(
         "duplicates",
@@ -153,10 +155,6 @@ inverted_index = Exercise(
 )
 
 
-def words_per_task(case: Case, schedule: Schedule) -> int:
-    return per_task(case, schedule, lambda record: words(record[1]))
-
-
 def postings_per_task(case: Case, schedule: Schedule) -> int:
     return per_task(case, schedule, lambda record: [(w, record[0]) for w in words(record[1])])
 
@@ -169,16 +167,9 @@ COMBINED = Budget(
     "Has the job a combiner, and does it yield one pair for a word?",
 )
 
-combined_index = Exercise(
+combined_index = replace(
+    inverted_index,
     id="combined_index",
-    takes="(url, line); a URL may repeat",
-    gives="(word, sorted list of distinct URLs)",
-    example=Case(EXAMPLE),
-    edge_cases=[Case(records) for records in AWKWARD],
-    generate=lambda rng, size: Case(pages(rng, size)),
-    specify=index,
-    mistakes=INDEX_MISTAKES,
-    costly=lambda rng, size: Case(crawl(rng, size)),
     costly_size=200,
     budgets=[
         COMBINED,
@@ -277,13 +268,10 @@ spark_inverted_index = Exercise(
     costly=lambda rng, size: Case(crawl(rng, size)),
     costly_size=4000,
     budgets=[
-        Budget(
-            "shuffles",
-            lambda case, schedule: 1,
-            "one shuffle",
+        at_most_shuffles(
+            1,
             "`distinct` is a shuffle of its own, and so is a sort of the whole RDD. "
             "Can the merging drop the repeats as it goes?",
-            shrinks=False,
         ),
         off_the_driver(),
         Budget(

@@ -4,11 +4,23 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from autograder.checks import Budget, Case, Exercise, Mistake, balanced, like, off_the_driver
+from autograder.checks import (
+    Budget,
+    Case,
+    Exercise,
+    Mistake,
+    Outcome,
+    balanced,
+    like,
+    off_the_driver,
+)
+from autograder.exercises.inputs import tagged_as
+from autograder.exercises.limits import nothing_shuffled, shuffled_twice
 
 Row = dict[str, Any]
 Tables = list[tuple[str, Row]]
 Joined = list[tuple[Any, tuple[Row | None, Row | None]]]
+Sides = tuple[list[str | None], list[str | None], str]  # each table's keys, and their column
 
 NAMES = ["Asha", "Bruno", "Chen", "Zoë"]
 ITEMS = ["tea", "jam", "rice", "soap"]
@@ -21,10 +33,6 @@ def customer(phone: str, name: str = "Asha") -> tuple[str, Row]:
 
 def order(phone: str, item: str = "tea", price: int = 3) -> tuple[str, Row]:
     return "orders", {"phone": phone, "item": item, "price": price}
-
-
-def table(records: Tables, name: str) -> list[Row]:
-    return [row for tag, row in records if tag == name]
 
 
 # The first table's rows come first in every case. An answer that relies on that is then failed by
@@ -84,8 +92,8 @@ def overwrites(join: Callable[..., Any]) -> Mistake:
 
 
 def without_orders(records: Tables) -> list[tuple[str, Row]]:
-    buyers = {row["phone"] for row in table(records, "orders")}
-    return [(r["phone"], r) for r in table(records, "customers") if r["phone"] not in buyers]
+    buyers = {row["phone"] for row in tagged_as(records, "orders")}
+    return [(r["phone"], r) for r in tagged_as(records, "customers") if r["phone"] not in buyers]
 
 
 never_ordered = Exercise(
@@ -126,14 +134,11 @@ never_ordered = Exercise(
 
 
 def shop_join(records: Tables) -> Joined:
-    return matches(table(records, "customers"), table(records, "orders"), "phone")
+    return matches(tagged_as(records, "customers"), tagged_as(records, "orders"), "phone")
 
 
-TWICE_EACH = Budget(
-    "shuffle_records",
-    lambda case, schedule: 2 * len(case.records),
-    "at most two shuffled records for each input row",
-    "Rows are copied to many reducers. Which one reducer needs a given row?",
+TWICE_EACH = shuffled_twice(
+    "Rows are copied to many reducers. Which one reducer needs a given row?"
 )
 
 reduce_side_join = Exercise(
@@ -147,7 +152,9 @@ reduce_side_join = Exercise(
     mistakes=[
         overwrites(
             lambda keep, records: matches(
-                keep(table(records, "customers"), "phone"), table(records, "orders"), "phone"
+                keep(tagged_as(records, "customers"), "phone"),
+                tagged_as(records, "orders"),
+                "phone",
             )
         ),
         Mistake(
@@ -169,7 +176,7 @@ reduce_side_join = Exercise(
 
 
 def full_join(records: Tables, column: str) -> Joined:
-    left, right = table(records, "left"), table(records, "right")
+    left, right = tagged_as(records, "left"), tagged_as(records, "right")
     both = matches(left, right, column)
     paired = {value for value, _ in both}
     both += [(row[column], (row, None)) for row in left if row[column] not in paired]
@@ -182,17 +189,17 @@ def sides(left: list[str | None], right: list[str | None], column: str = "id") -
     return Case(records, {"column": column})
 
 
-def any_sides(rng: Random, size: int) -> tuple[list[str | None], list[str | None], str]:
+def any_sides(rng: Random, size: int) -> Sides:
     values, cut = rng.choices([*PHONES, None], k=size), rng.randint(0, size)
     return values[:cut], values[cut:], rng.choice(["id", "phone"])
 
 
-def wide_sides(rng: Random, size: int) -> tuple[list[str | None], list[str | None], str]:
+def wide_sides(rng: Random, size: int) -> Sides:
     values: list[str | None] = [str(number) for number in rng.sample(range(100, 1000), 40)]
     return rng.choices(values, k=size), values[4:], "id"
 
 
-AWKWARD_SIDES: list[tuple[list[str | None], list[str | None], str]] = [
+AWKWARD_SIDES: list[Sides] = [
     ([], [], "id"),
     (["9"], [], "id"),
     ([], ["9"], "id"),
@@ -204,14 +211,14 @@ AWKWARD_SIDES: list[tuple[list[str | None], list[str | None], str]] = [
 ]
 
 
-def pairs_unknowns(case: Case, output: Any) -> bool:
-    return any(a and b and a[case.params["column"]] is None for _, (a, b) in output)
+def pairs_unknowns(case: Case, outcome: Outcome) -> bool:
+    return any(a and b and a[case.params["column"]] is None for _, (a, b) in outcome.output)
 
 
 NONE_MATCHES = Mistake(
     "none-matches",
     "two rows are joined because both lack a value",
-    lambda case, outcome: pairs_unknowns(case, outcome.output),
+    pairs_unknowns,
     "None stands for a value that nobody knows. Python finds None equal to None; a join must not.",
 )
 
@@ -245,8 +252,8 @@ outer_join = Exercise(
 
 def beside(large: list[str | None], small: list[str | None], column: str = "id") -> Case:
     records = sides(large, small, column).records
-    params = {"small": table(records, "right"), "column": column}
-    return Case(list(enumerate(table(records, "left"), 1)), params)
+    params = {"small": tagged_as(records, "right"), "column": column}
+    return Case(list(enumerate(tagged_as(records, "left"), 1)), params)
 
 
 def looked_up(records: list[tuple[int, Row]], small: list[Row], column: str) -> Joined:
@@ -269,11 +276,8 @@ broadcast_join = Exercise(
     ],
     costly=lambda rng, size: beside(*wide_sides(rng, size)),
     budgets=[
-        Budget(
-            "shuffle_records",
-            lambda case, schedule: 0,
-            "nothing is shuffled",
-            "Every map task has the whole of the small table. What is left for a reducer to do?",
+        nothing_shuffled(
+            "Every map task has the whole of the small table. What is left for a reducer to do?"
         )
     ],
     hints=[
@@ -287,9 +291,9 @@ broadcast_join = Exercise(
 
 def spending(records: Tables) -> list[tuple[str, int]]:
     totals: dict[str, int] = {}
-    for row in table(records, "orders"):
+    for row in tagged_as(records, "orders"):
         totals[row["phone"]] = totals.get(row["phone"], 0) + row["price"]
-    return [(row["name"], totals.get(row["phone"], 0)) for row in table(records, "customers")]
+    return [(row["name"], totals.get(row["phone"], 0)) for row in tagged_as(records, "customers")]
 
 
 spark_spending = Exercise(
@@ -313,7 +317,7 @@ spark_spending = Exercise(
             lambda case, outcome: (
                 bool(without_orders(case.records))
                 and len(outcome.output) + len(without_orders(case.records))
-                == len(table(case.records, "customers"))
+                == len(tagged_as(case.records, "customers"))
             ),
             "`join` keeps only the keys that both sides have. Which join keeps every customer?",
         )
@@ -324,7 +328,7 @@ spark_spending = Exercise(
         off_the_driver(),
         Budget(
             "shuffle_bytes",
-            lambda case, schedule: 100 * schedule.maps * len(table(case.records, "customers")),
+            lambda case, schedule: 100 * schedule.maps * len(tagged_as(case.records, "customers")),
             "100 shuffled bytes for each customer and each partition of the orders",
             "Every order crosses the shuffle. What could be done to the orders before the join?",
             shrinks=False,

@@ -19,8 +19,9 @@ from autograder.checks import (
     like,
     off_the_driver,
 )
-from autograder.exercises.inputs import distinct_keys, graph
-from autograder.exercises.placement import PARTITION_COUNT, is_scattered, whole_key
+from autograder.exercises.inputs import distinct_keys, graph, tagged_as
+from autograder.exercises.limits import at_most_shuffles, shuffled_once, single_values
+from autograder.exercises.placement import PARTITION_COUNT_UNLESS_EMPTY, is_scattered, whole_key
 
 Graph = list[tuple[int, list[int]]]
 Ledger = list[tuple[str, tuple[str, int, float]]]
@@ -64,11 +65,8 @@ ONE_PER_EDGE = Budget(
     "at most one shuffled record for each edge and each node",
     "An edge is sent more than once. Which one reducer needs it?",
 )
-SINGLE_VALUES = Budget(
-    "largest_group",
-    lambda case, schedule: 1,
-    "one value in each group",
-    "The sources are still values, which the shuffle does not sort. What does it sort?",
+SINGLE_VALUES = single_values(
+    "The sources are still values, which the shuffle does not sort. What does it sort?"
 )
 
 reverse_graph = Exercise(
@@ -174,16 +172,16 @@ def payment(currency: str, day: int, amount: int) -> tuple[str, tuple[str, int, 
 
 def converted(records: Ledger, usable: Callable[[int, int], bool] = int.__le__) -> list[Any]:
     """A rate counts for a payment if `usable(the rate's day, the payment's day)`."""
-    rates = sorted(item for tag, item in records if tag == "rates")
+    rates = sorted(tagged_as(records, "rates"))
     found = []
-    for currency, day, amount in (item for tag, item in records if tag == "payments"):
+    for currency, day, amount in tagged_as(records, "payments"):
         known = [worth for code, since, worth in rates if code == currency and usable(since, day)]
         found.append((currency, (day, amount * known[-1] if known else None)))
     return found
 
 
 def legal_rates(records: Ledger) -> bool:
-    rates = [(item[:2], item[2]) for tag, item in records if tag == "rates"]
+    rates = [(item[:2], item[2]) for item in tagged_as(records, "rates")]
     return distinct_keys(rates) and all(worth > 0 for _, worth in rates)
 
 
@@ -248,11 +246,8 @@ converted_payments = Exercise(
             "no group is larger than one currency's records of one day",
             "A currency's whole history is in one group. What else belongs in the key?",
         ),
-        Budget(
-            "shuffle_records",
-            lambda case, schedule: len(case.records),
-            "at most one shuffled record for each input record",
-            "Records are copied. A reducer can remember a rate, so it need be sent only once.",
+        shuffled_once(
+            "Records are copied. A reducer can remember a rate, so it need be sent only once."
         ),
         balanced(),
     ],
@@ -304,7 +299,7 @@ spark_idle_days = Exercise(
     draws=1,
     specify=gaps,
     compare=sorted_parts,
-    laws=[PARTITION_COUNT],
+    laws=[PARTITION_COUNT_UNLESS_EMPTY],
     mistakes=[
         whole_key("aeroplane"),
         Mistake(
@@ -320,12 +315,8 @@ spark_idle_days = Exercise(
     costly_size=400,
     budgets=[
         off_the_driver(),
-        Budget(
-            "shuffles",
-            lambda case, schedule: 1,
-            "one shuffle",
-            "The records are shuffled twice. Which transformation partitions and sorts at once?",
-            shrinks=False,
+        at_most_shuffles(
+            1, "The records are shuffled twice. Which transformation partitions and sorts at once?"
         ),
         balanced(),
     ],

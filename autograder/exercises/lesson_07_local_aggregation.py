@@ -23,6 +23,7 @@ from autograder.checks import (
     off_the_driver,
     per_task,
 )
+from autograder.exercises.limits import HAS_COMBINER, at_most_shuffles
 from course_lib.trace import MapTrace
 
 Numbers = list[tuple[Any, float]]
@@ -37,15 +38,6 @@ AWKWARD: list[Numbers] = [
     [("k", 0), ("j", -3), ("k", 0), ("j", 3), ("i", -0.5)],
     [(10, 7), (9, 1), (10, 7), (0, 2.25), (10, 0), (9, 0), (10, 0)],
 ]
-
-HAS_COMBINER = Budget(
-    "jobs_without_a_combiner",
-    lambda case, schedule: 0,
-    "the job has a combiner",
-    "This exercise asks for the merging to be done by a function passed as `combiner=`.",
-    read=lambda case, outcome: not outcome.costs["has_combiner"],
-    shrinks=False,
-)
 
 
 def by_key(summary: Callable[[list[float]], float]) -> Callable[..., dict[Any, float]]:
@@ -102,7 +94,7 @@ def busy(records: Flights, least: int) -> dict[tuple[str, str], int]:
 
 busy_routes = Exercise(
     id="busy_routes",
-    takes='(row number, flight), where a flight is a dict with "origin" and "dest"',
+    takes='a number, `least`; the job takes (row number, flight with "origin" and "dest")',
     gives="((origin, dest), number of flights), for routes with `least` flights or more",
     example=trips("JFK-LAX LGA-ORD JFK-LAX", 2),
     edge_cases=[
@@ -181,12 +173,13 @@ def buffered(keys: str, capacity: int) -> Case:
 
 
 def nearly_full(rng: Random, size: int) -> Case:
+    """One place to spare, so that a mapper which flushes as soon as it is full need not."""
     return Case(readings(rng, size).records, {"capacity": len(NAMES) + 1})
 
 
 buffered_sum = Exercise(
     id="buffered_sum",
-    takes="(key, number)",
+    takes="a `capacity`; the job takes (key, number)",
     gives="(key, sum of its numbers)",
     example=Case([("a", 1), ("a", 2), ("b", 5), ("c", 1), ("a", 4)], {"capacity": 2}),
     edge_cases=[
@@ -272,7 +265,7 @@ variance_by_key = Exercise(
             "cancellation",
             "the variance is lost in rounding",
             cancelled,
-            "A float has 16 digits, and these squares need more. "
+            "A float has about 16 digits, and these squares need more. "
             "Can your summary hold distances from the mean, which are small?",
         ),
         Mistake(
@@ -322,18 +315,15 @@ spark_mean_by_key = Exercise(
             "Every number crosses the shuffle. Which transformations merge in each partition?",
             shrinks=False,
         ),
-        Budget(
-            "shuffles",
-            lambda case, schedule: 1,
-            "one shuffle",
-            "The data is shuffled more than once. Can one summary carry all that you need?",
-            shrinks=False,
+        at_most_shuffles(
+            1, "The data is shuffled more than once. Can one summary carry all that you need?"
         ),
         balanced(),
     ],
     hints=[
         "Use the summary that you chose for the engine. What is it for no numbers at all?",
-        "The first function meets a summary and a number. The second meets two summaries.",
+        "Of `aggregateByKey`'s two functions, the first meets a summary and a number, "
+        "and the second two summaries.",
         "`mapValues` can turn each finished summary into a mean.",
     ],
     points={"right": 1, "lawful": 1, "cheap": 1},

@@ -1,10 +1,8 @@
 """Lesson 8: counting co-occurrences by pairs and by stripes."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import permutations
-from random import Random
 from typing import Any
 
 from autograder.checks import (
@@ -19,69 +17,37 @@ from autograder.checks import (
     off_the_driver,
     per_task,
 )
-from autograder.exercises.inputs import lines, prose
-from autograder.exercises.lesson_07_local_aggregation import HAS_COMBINER
+from autograder.exercises.cooccurrence import (
+    AWKWARD,
+    EMPTY_STRIPE,
+    EXAMPLE,
+    FEW_STRIPES,
+    Cell,
+    Stripes,
+    cells,
+    pair_counts,
+    rows,
+    talk,
+    tally,
+)
+from autograder.exercises.inputs import Lines, lines, texts
+from autograder.exercises.limits import HAS_COMBINER, at_most_shuffles, words_per_task
 from course_lib import stable_hash, words
-
-Lines = list[tuple[int, str]]
-Cell = tuple[str, str]
-Stripes = dict[Any, dict[str, int]]
-
-EXAMPLE = [(1, "A cat, a hat"), (2, "cat nap"), (3, "Hello!")]
-AWKWARD: list[Lines] = [
-    [],
-    [(1, "")],
-    [(1, "alone")],
-    [(1, "x x x")],
-    [(1, "a b"), (2, "a b"), (3, "a c")],
-    [(1, "a b b c a"), (2, "b"), (3, "c a c")],
-    [(1, "The cat."), (2, "..."), (3, "the  CAT"), (4, "9 10 é мир")],
-]
-
-
-def cells(text: str, width: int | None = None) -> list[Cell]:
-    """Each ordered pair of different positions, at most `width` apart."""
-    placed = permutations(enumerate(words(text)), 2)
-    return [(a, b) for (i, a), (j, b) in placed if width is None or abs(i - j) <= width]
-
-
-def tally(found: Iterable[Cell]) -> dict[Cell, int]:
-    return dict(sorted(Counter(found).items()))
-
-
-def pair_counts(records: Lines, width: int | None = None) -> dict[Cell, int]:
-    return tally(cell for _, text in records for cell in cells(text, width))
-
-
-def rows(counts: dict[Any, Any]) -> Stripes:
-    found: Stripes = {}
-    for (a, b), n in counts.items():
-        found.setdefault(a, {})[b] = n
-    return found
-
-
-def talk(rng: Random, size: int, **params: int) -> Case:
-    """So few words that whole pairs repeat within a task."""
-    return Case(prose(rng, size, vocabulary=20), params)
 
 
 def task_cells(case: Case, schedule: Schedule) -> int:
     return per_task(case, schedule, lambda record: cells(record[1], case.params.get("width")))
 
 
-def task_words(case: Case, schedule: Schedule) -> int:
-    return per_task(case, schedule, lambda record: words(record[1]))
-
-
 def varied(records: Lines) -> bool:
     return any(len(set(words(text))) > 1 for _, text in records)
 
 
-def miscounts(shape: Any) -> list[Mistake]:
+def miscounts(shape: Callable[[dict[Cell, int]], Any]) -> list[Mistake]:
     """Wrong ideas of a pair. `shape` turns counts by cell into the exercise's output."""
 
-    def when(found: Any) -> Any:
-        fits = like(lambda records: shape(tally(c for _, t in records for c in found(words(t)))))
+    def when(pairs: Callable[[list[str]], list[Cell]]) -> Callable[[Case, Outcome], bool]:
+        fits = like(lambda records: shape(tally(c for _, t in records for c in pairs(words(t)))))
         # On a line such as "x x", too many other faults give the same counts as these.
         return lambda case, outcome: varied(case.records) and fits(case, outcome)
 
@@ -107,19 +73,6 @@ def miscounts(shape: Any) -> list[Mistake]:
     ]
 
 
-EMPTY_STRIPE = Mistake(
-    "empty-stripe",
-    "the output has an empty stripe",
-    lambda case, outcome: any(stripe == {} for _, stripe in outcome.output),
-    "A word that is alone in its sentence has no neighbours, so it adds no row.",
-)
-FEW_STRIPES = Budget(
-    "shuffle_records",
-    lambda case, schedule: 2 * task_words(case, schedule),
-    "at most two shuffled records for each distinct word of each map task",
-    "A task sends many records about one word. Could they leave as a single stripe?",
-    shrinks=False,
-)
 MERGED_CELLS = Budget(
     "shuffle_items",
     lambda case, schedule: 4 * task_cells(case, schedule),
@@ -151,7 +104,7 @@ cooccurrence_pairs = Exercise(
     ],
     hints=[
         "It is word count, with a pair of words in the place of a word.",
-        "Loop over positions twice, with `enumerate`, and compare positions rather than words.",
+        "A word may be its own neighbour, but a position may not. See `enumerate`.",
     ],
     points={"right": 2, "lawful": 1, "cheap": 1},
 )
@@ -189,7 +142,7 @@ def sliced_from_the_end(records: Lines, width: int) -> Stripes:
 
 window_stripes = Exercise(
     id="window_stripes",
-    takes="(line number, sentence)",
+    takes="a `width`; the job takes (line number, sentence)",
     gives="(a, {b: count}), for positions at most `width` apart, with no empty stripes",
     example=Case([(1, "to be or not to be")], {"width": 1}),
     edge_cases=[
@@ -236,7 +189,7 @@ def widest_band(case: Case, schedule: Schedule) -> int:
 
 banded_stripes = Exercise(
     id="banded_stripes",
-    takes="(line number, sentence)",
+    takes="a number of `bands`; the job takes (line number, sentence)",
     gives="((a, band), {b: count}), where band is stable_hash(b) % bands, with no empty stripes",
     example=Case(EXAMPLE[:1], {"bands": 2}),
     edge_cases=[
@@ -252,7 +205,7 @@ banded_stripes = Exercise(
     budgets=[
         Budget(
             "shuffle_records",
-            lambda case, schedule: case.params["bands"] * task_words(case, schedule),
+            lambda case, schedule: case.params["bands"] * words_per_task(case, schedule),
             "at most `bands` shuffled records for each distinct word of each map task",
             "A task sends many records about one band of one word. Could they leave as one?",
             shrinks=False,
@@ -288,21 +241,17 @@ def only_ties_differ(case: Case, outcome: Outcome) -> bool:
     return found == right and len(outcome.output) == len(right)
 
 
-def bare(records: Lines, k: int) -> Case:
-    return Case([text for _, text in records], {"k": k})
-
-
 spark_companions = Exercise(
     id="spark_companions",
     form="spark",
     takes="an RDD of sentences, and k",
     gives="an RDD of (a, list of its k commonest (b, count)), with equal counts in order of b",
-    example=bare(EXAMPLE, 2),
+    example=texts(EXAMPLE, k=2),
     edge_cases=[
-        bare([], 1),
+        texts([], k=1),
         Case(["a z y", "", "alone", "x x x", "a b c", "A z, é", "9 10 a", "z a y"], {"k": 3}),
     ],
-    generate=lambda rng, size: bare(lines(rng, size), rng.randint(1, 4)),
+    generate=lambda rng, size: texts(lines(rng, size), k=rng.randint(1, 4)),
     specify=companions,
     mistakes=[
         Mistake(
@@ -312,17 +261,14 @@ spark_companions = Exercise(
             "When two neighbours have the same count, what decides between them in your code?",
         )
     ],
-    costly=lambda rng, size: bare(talk(rng, size).records, 3),
+    costly=lambda rng, size: texts(talk(rng, size).records, k=3),
     costly_size=800,
     budgets=[
         off_the_driver(),
-        Budget(
-            "shuffles",
-            lambda case, schedule: 1,
-            "one shuffle",
+        at_most_shuffles(
+            1,
             "The counts are shuffled a second time to bring each row together. "
             "Which design has the rows together after the first?",
-            shrinks=False,
         ),
         Budget(
             "shuffle_bytes",

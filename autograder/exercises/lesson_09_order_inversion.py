@@ -7,25 +7,35 @@ from math import log2
 from random import Random
 from typing import Any
 
-from autograder.checks import Budget, Case, Exercise, Law, Mistake, Outcome, like
-from autograder.checks.budgets import balanced, off_the_driver, per_task
-from autograder.exercises.driver_work import (
-    finished_on_driver,
-    numbers_handed_in,
-    records_handed_in,
+from autograder.checks import (
+    Budget,
+    Case,
+    Exercise,
+    Law,
+    Mistake,
+    Outcome,
+    balanced,
+    like,
+    off_the_driver,
 )
-from autograder.exercises.inputs import lines
-from autograder.exercises.lesson_08_pairs_and_stripes import (
+from autograder.exercises.cooccurrence import (
     AWKWARD,
     EMPTY_STRIPE,
     EXAMPLE,
     FEW_STRIPES,
     Cell,
-    Lines,
     pair_counts,
     rows,
     talk,
 )
+from autograder.exercises.driver_work import (
+    finished_on_driver,
+    numbers_handed_in,
+    records_handed_in,
+)
+from autograder.exercises.inputs import Lines, lines
+from autograder.exercises.limits import at_most_jobs, at_most_shuffles, records_per_task
+from autograder.exercises.placement import parts_ascend, split_up
 from autograder.exercises.traced_costs import heaviest_share, largest_burst
 from course_lib import words
 
@@ -64,15 +74,16 @@ def by_occurrences(shape: Callable[[dict[Cell, float]], Any]) -> Mistake:
     )
 
 
-def spread(outcome: Outcome) -> bool:
-    """Whether the engine used several reducers. Then the general diagnosis says more."""
-    return any(n for t in outcome.traces for task in t.maps for n, _, _ in task.shuffled)
+def reads_total_too_soon(case: Case, outcome: Outcome) -> bool:
+    # With several reducers the marginal may be on another, which the general diagnosis explains.
+    others = any(n for t in outcome.traces for task in t.maps for n, _, _ in task.shuffled)
+    return "UnboundLocalError" in str(outcome.error) and not others
 
 
 MARGINAL_LATE = Mistake(
     "marginal-late",
     "a variable is used before it is set, as when a cell comes before its marginal",
-    lambda case, outcome: "UnboundLocalError" in str(outcome.error) and not spread(outcome),
+    reads_total_too_soon,
     "Does the marker sort before everything that the data can hold, and go where its row goes?",
 )
 
@@ -88,10 +99,7 @@ STREAMING = Budget(
 )
 
 
-def at_most_jobs(most: int, rule: str) -> Budget:
-    advice = "Each job reads and shuffles everything again. Could a total travel with its parts?"
-    return Budget("jobs", lambda case, schedule: most, rule, advice, shrinks=False)
-
+FEWER_JOBS = "Each job reads and shuffles everything again. Could a total travel with its parts?"
 
 relative_frequency_stripes = Exercise(
     id="relative_frequency_stripes",
@@ -126,7 +134,7 @@ relative_frequency_pairs = Exercise(
     traced=True,
     costly=talk,
     costly_size=40,
-    budgets=[STREAMING, at_most_jobs(1, "one job"), balanced()],
+    budgets=[STREAMING, at_most_jobs(1, FEWER_JOBS), balanced()],
     hints=[
         "There are four things to arrange: a key for the total, where it goes, when it arrives, "
         "and where the reducer keeps it.",
@@ -185,12 +193,12 @@ percentiles = Exercise(
         STREAMING,
         Budget(
             "shuffle_records",
-            lambda case, schedule: 2 * per_task(case, schedule, lambda record: [record]),
+            lambda case, schedule: 2 * records_per_task(case, schedule),
             "at most two shuffled records for each distinct record of each map task",
             "A task sends the same key again and again. What could add those up first?",
             shrinks=False,
         ),
-        at_most_jobs(1, "one job"),
+        at_most_jobs(1, FEWER_JOBS),
         balanced(),
     ],
     hints=[
@@ -260,7 +268,7 @@ pmi = Exercise(
     costly_size=40,
     budgets=[
         STREAMING,
-        at_most_jobs(3, "at most three jobs"),
+        at_most_jobs(3, FEWER_JOBS),
         replace(balanced(), read=heaviest_share),
         replace(
             off_the_driver(),
@@ -288,9 +296,7 @@ pmi = Exercise(
 
 
 def rows_in_order(case: Case, outcome: Outcome) -> bool:
-    parts = [[key for key, _ in part] for part in outcome.parts]
-    homes = Counter(a for keys in parts for a in {a for a, _ in keys})
-    return all(keys == sorted(keys) for keys in parts) and all(n == 1 for n in homes.values())
+    return parts_ascend(case, outcome) and not split_up(outcome, lambda cell: cell[0])
 
 
 def observations(rng: Random, size: int, firsts: str, seconds: list[str]) -> Case:
@@ -322,16 +328,13 @@ spark_shares = Exercise(
     costly_size=16_000,
     budgets=[
         off_the_driver(),
-        Budget(
-            "shuffles",
-            lambda case, schedule: 2,
-            "at most two shuffles",
+        at_most_shuffles(
+            2,
             "Joining the totals to the cells costs shuffles of its own. Can they travel together?",
-            shrinks=False,
         ),
         Budget(
             "shuffle_bytes",
-            lambda case, schedule: 75 * per_task(case, schedule, lambda record: [record]),
+            lambda case, schedule: 75 * records_per_task(case, schedule),
             "75 shuffled bytes for each distinct record of each partition",
             "Every record crosses a shuffle. Which transformation adds up before it shuffles?",
             shrinks=False,

@@ -5,9 +5,12 @@ from random import Random
 from typing import Any
 
 from autograder.checks import Budget, Case, Exercise, Mistake, balanced, off_the_driver, per_task
-from autograder.exercises.inputs import distinct_keys
+from autograder.exercises.inputs import distinct_keys, tagged_as
+from autograder.exercises.limits import shuffled_twice
 from autograder.exercises.matrices import (
+    GIVES,
     NO_CARTESIAN,
+    TAKES,
     WORKED,
     WRONG_INDEX,
     Cells,
@@ -23,9 +26,6 @@ from autograder.exercises.matrices import (
     times,
     transposed,
 )
-
-TAKES = '("A" or "B", (row, column, value))'
-GIVES = "((row, column), value) of the product; a zero may be left out"
 
 AWKWARD: list[Entries] = [
     [],
@@ -109,8 +109,8 @@ def as_vector(records: Entries) -> list[tuple[str, Any]]:
 
 
 def by_long_vector(records: list[tuple[str, Any]]) -> dict[int, float]:
-    matrix = {(e[0], e[1]): e[2] for tag, e in records if tag == "A"}
-    return by_vector(matrix, dict(entry for tag, entry in records if tag == "x"))
+    matrix = {(i, k): value for i, k, value in tagged_as(records, "A")}
+    return by_vector(matrix, dict(tagged_as(records, "x")))
 
 
 long_vector = Exercise(
@@ -130,12 +130,7 @@ long_vector = Exercise(
     compare=but_for_zeros,
     costly=lambda rng, size: Case(as_vector(mixed(rng, (24, 32, 1), size))),
     budgets=[
-        Budget(
-            "shuffle_records",
-            lambda case, schedule: 2 * len(case.records),
-            "at most two shuffled records for each input record, over the whole chain",
-            "An element of x needs to travel only once. Which entries of A want it?",
-        ),
+        shuffled_twice("An element of x needs to travel only once. Which entries of A want it?"),
         balanced(),
     ],
     hints=[

@@ -1,14 +1,18 @@
 """Lesson 11: dense products, and the trade between replication and reducer size."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import ceil
 from random import Random
 from typing import Any
 
 from autograder.checks import Budget, Case, Exercise, Mistake, balanced, like, off_the_driver
-from autograder.exercises.inputs import distinct_keys
+from autograder.exercises.inputs import distinct_keys, tagged_as
+from autograder.exercises.limits import at_most_jobs, shuffled_once
 from autograder.exercises.matrices import (
+    GIVES,
     NO_CARTESIAN,
+    TAKES,
     WORKED,
     WRONG_INDEX,
     Block,
@@ -27,9 +31,6 @@ from autograder.exercises.matrices import (
 )
 
 Blocks = list[tuple[str, tuple[tuple[int, int], Block]]]
-
-TAKES = '; the input is ("A" or "B", (row, column, value))'
-GIVES = "((row, column), value) of the product; a zero may be left out"
 
 
 def to_cut(height: int, width: int, size: int) -> Case:
@@ -56,7 +57,7 @@ to_blocks = Exercise(
         rng, size, (rng.randint(1, 5), rng.randint(1, 11)), rng.randint(1, 4)
     ),
     specify=cut,
-    valid=lambda records, **_: distinct_keys(records),
+    valid=distinct_keys,
     mistakes=[
         Mistake(
             "padded",
@@ -67,12 +68,7 @@ to_blocks = Exercise(
     ],
     costly=lambda rng, size: some_to_cut(rng, size, (17, 20), 3),
     budgets=[
-        Budget(
-            "shuffle_records",
-            lambda case, schedule: len(case.records),
-            "at most one shuffled record for each entry",
-            "An entry lies in one block only. Which?",
-        ),
+        shuffled_once("An entry lies in one block only. Which?"),
         balanced(),
     ],
     hints=[
@@ -127,7 +123,7 @@ def copies_and_subtotals(case: Case) -> int:
     return copies(case) + m * p * ceil(n / size)
 
 
-def limits(
+def records_and_items(
     measures: tuple[str, str], items: int, limit: Callable[[Case], int], rule: str, advice: str
 ) -> list[Budget]:
     """A limit on records, and one on their items, so that packing them together hides nothing."""
@@ -141,34 +137,32 @@ def limits(
 def traffic(records: Callable[[Case], int], formula: str) -> list[Budget]:
     rule = f"at most {formula} shuffled records"
     advice = "Entries are sent to more groups than need them. How many groups use one entry?"
-    return limits(("shuffle_records", "shuffle_items"), 8, records, rule, advice)
+    return records_and_items(("shuffle_records", "shuffle_items"), 8, records, rule, advice)
 
 
 def reducer_size(held: Callable[[int, int], int], formula: str) -> list[Budget]:
     rule = f"no group holds more than {formula} entries"
     advice = "One call of the reducer gets more than its share. Which entries does it really need?"
     measures = "largest_group", "largest_group_items"
-    return limits(measures, 5, lambda case: held(sides(case)[1], sides(case)[3]), rule, advice)
+    return records_and_items(
+        measures, 5, lambda case: held(sides(case)[1], sides(case)[3]), rule, advice
+    )
 
 
-ONE_JOB = Budget(
-    "jobs",
-    lambda case, schedule: 1,
-    "one job",
-    "Everything that a cell needs must meet in the first shuffle. Who needs this entry?",
-    shrinks=False,
+ONE_JOB = at_most_jobs(
+    1, "Everything that a cell needs must meet in the first shuffle. Who needs this entry?"
 )
 
 cell_multiply = Exercise(
     id="cell_multiply",
-    takes=f"a shape (m, n, p){TAKES}",
+    takes=f"a shape (m, n, p); the input is {TAKES}",
     gives=GIVES,
     example=Case(WORKED, {"shape": (3, 3, 2)}),
     edge_cases=[Case(records, {"shape": shape}) for records, shape, _ in AWKWARD],
     generate=some,
     draws=8,
     specify=product,
-    valid=lambda records, **_: once_each(records),
+    valid=once_each,
     compare=but_for_zeros,
     mistakes=[WRONG_INDEX],
     costly=lambda rng, size: dense(rng, (7, size, 9)),
@@ -187,18 +181,16 @@ cell_multiply = Exercise(
     points={"right": 1, "lawful": 1, "cheap": 1},
 )
 
-BLOCK_CASES = [Case(records, {"shape": shape, "size": size}) for records, shape, size in AWKWARD]
-
 block_multiply = Exercise(
     id="block_multiply",
-    takes=f"a shape (m, n, p) and a size{TAKES}",
+    takes=f"a shape (m, n, p) and a size; the input is {TAKES}",
     gives=GIVES,
     example=Case(WORKED, {"shape": (3, 3, 2), "size": 2}),
-    edge_cases=BLOCK_CASES,
+    edge_cases=[Case(records, {"shape": shape, "size": size}) for records, shape, size in AWKWARD],
     generate=some_in_blocks,
     draws=8,
     specify=product,
-    valid=lambda records, **_: once_each(records),
+    valid=once_each,
     compare=but_for_zeros,
     mistakes=[WRONG_INDEX],
     costly=lambda rng, size: dense(rng, (15, size, 20), size=5),
@@ -217,18 +209,10 @@ block_multiply = Exercise(
     points={"right": 2, "lawful": 1, "cheap": 2},
 )
 
-cube_multiply = Exercise(
+cube_multiply = replace(
+    block_multiply,
     id="cube_multiply",
-    takes=f"a shape (m, n, p) and a size{TAKES}",
-    gives=GIVES,
-    example=Case(WORKED, {"shape": (3, 3, 2), "size": 2}),
-    edge_cases=BLOCK_CASES,
-    generate=some_in_blocks,
     draws=6,
-    specify=product,
-    valid=lambda records, **_: once_each(records),
-    compare=but_for_zeros,
-    mistakes=[WRONG_INDEX],
     # Three bands of k: few enough that the second job may add whole blocks within the budget.
     costly=lambda rng, size: dense(rng, (15, 9, 3 * size), size=3),
     costly_size=6,
@@ -258,7 +242,7 @@ def blocked(records: Entries, shape: Shape, size: int) -> Case:
 
 
 def block_pairs(records: Blocks) -> list[tuple[tuple[int, int], Block, Block]]:
-    left, right = ([item for tag, item in records if tag == name] for name in "AB")
+    left, right = tagged_as(records, "A"), tagged_as(records, "B")
     return [((i, j), a, b) for (i, k), a in left for (row, j), b in right if k == row]
 
 
@@ -289,9 +273,8 @@ def fractions(rng: Random, inner: int) -> Case:
 
 def byte_allowance(records: Blocks) -> int:
     given = sum(len(row) for _, (_, block) in records for row in block)
-    return 16 * given + 128 * sum(
-        len(r) for block in block_product(records).values() for r in block
-    )
+    made = sum(len(row) for block in block_product(records).values() for row in block)
+    return 16 * given + 128 * made
 
 
 spark_block_multiply = Exercise(

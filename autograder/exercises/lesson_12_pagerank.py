@@ -1,11 +1,21 @@
 """Lesson 12: PageRank, and jobs that are run until they settle."""
 
+from collections.abc import Callable
 from math import isclose
 from random import Random
 from typing import Any
 
-from autograder.checks import Budget, Case, Exercise, Law, Mistake, Outcome, balanced, like
-from autograder.checks.budgets import off_the_driver
+from autograder.checks import (
+    Budget,
+    Case,
+    Exercise,
+    Law,
+    Mistake,
+    Outcome,
+    balanced,
+    like,
+    off_the_driver,
+)
 from autograder.exercises.link_work import SHARED_OUT, graph_of, links_in
 from autograder.exercises.surfer import (
     AWKWARD,
@@ -17,6 +27,7 @@ from autograder.exercises.surfer import (
     closed,
     dense_web,
     distance,
+    landing,
     leaking,
     linked_on,
     lost_pages,
@@ -55,10 +66,10 @@ def is_distribution(records: Pages, alpha: float) -> bool:
     return closed(graph_of(records)) and isclose(sum(rank for _, (rank, _) in records), 1)
 
 
-VANISHED = lost_pages("Which record reaches the reducer of a page that nobody links to?")
+VANISHED = lost_pages(graph_of, "Which record has the key of a page that nobody links to?")
 
 
-def step_mistakes(specify: Any) -> list[Mistake]:
+def step_mistakes(specify: Callable[..., Any]) -> list[Mistake]:
     return [
         VANISHED,
         leaking(like(lambda records, alpha: specify(records, alpha, leak=True))),
@@ -142,7 +153,9 @@ pagerank_step = Exercise(
 def walks(case: Case, **changes: Any) -> list[list[Ranks]]:
     """The ranks step by step, from each start that the exercise allows."""
     graph, options = dict(case.records), {**case.params, **changes}
-    starts = [uniform(graph), *[None] * ("favourites" in options)]
+    starts = [uniform(graph)]
+    if "favourites" in options:
+        starts.append(landing(graph, options["favourites"]))
     return [walk(graph, start=start, **options) for start in starts]
 
 

@@ -1,6 +1,5 @@
 """Lesson 13: an inverted index whose posting lists outgrow a reducer's memory."""
 
-from collections import Counter
 from itertools import pairwise
 from random import Random
 from string import ascii_lowercase
@@ -18,9 +17,10 @@ from autograder.checks import (
     difference,
     like,
     off_the_driver,
-    per_task,
 )
-from autograder.exercises.inputs import distinct_keys
+from autograder.exercises.inputs import distinct_keys, tagged_as, texts
+from autograder.exercises.limits import at_most_shuffles, shuffled_once, words_per_task
+from autograder.exercises.placement import PARTITION_COUNT, split_up
 from autograder.exercises.posting_lists import (
     AWKWARD,
     EXAMPLE,
@@ -28,13 +28,11 @@ from autograder.exercises.posting_lists import (
     STREAM_MISTAKES,
     TAKES,
     Documents,
-    distinct_ids,
+    document_counts,
     documents,
     index_of,
     long_documents,
-    spread,
 )
-from course_lib import words
 
 stop_words = Exercise(
     id="stop_words",
@@ -47,8 +45,10 @@ stop_words = Exercise(
         Case(AWKWARD[5], {"most": 2}),
     ],
     generate=lambda rng, size: Case(documents(rng, size), {"most": rng.randint(0, size // 3)}),
-    specify=lambda records, most: {term: n for term, n in spread(records).items() if n > most},
-    valid=distinct_ids,
+    specify=lambda records, most: {
+        term: n for term, n in document_counts(records).items() if n > most
+    },
+    valid=distinct_keys,
     mistakes=[
         Mistake(
             "occurrences",
@@ -67,7 +67,7 @@ stop_words = Exercise(
     budgets=[
         Budget(
             "shuffle_records",
-            lambda case, schedule: per_task(case, schedule, lambda record: words(record[1])),
+            words_per_task,
             "at most one shuffled record for each distinct term of each map task",
             "A task sends one term many times. What can be added up before the shuffle?",
         ),
@@ -82,8 +82,8 @@ stop_words = Exercise(
 
 
 def ranked_pages(records: list[tuple[str, Any]]) -> dict[int, tuple[str, float]]:
-    ranks = dict(item for tag, item in records if tag == "ranks")
-    pages = sorted(item for tag, item in records if tag == "pages")
+    ranks = dict(tagged_as(records, "ranks"))
+    pages = sorted(tagged_as(records, "pages"))
     return {number: (url, ranks.get(url, 0.0)) for number, url in pages}
 
 
@@ -119,12 +119,7 @@ page_table = Exercise(
     specify=ranked_pages,
     valid=lambda records: distinct_keys([((tag, item[0]), None) for tag, item in records]),
     budgets=[
-        Budget(
-            "shuffle_records",
-            lambda case, schedule: len(case.records),
-            "at most one shuffled record for each input record",
-            "Each record has to meet just one other. What do the two have in common?",
-        ),
+        shuffled_once("Each record has to meet just one other. What do the two have in common?"),
         balanced(),
     ],
     hints=[
@@ -140,7 +135,8 @@ def in_lettered_parts(expected: Any, outcome: Outcome, case: Case) -> Difference
         return found
     for number, part in enumerate(outcome.parts):
         for term, _ in part:
-            if number != (home := ascii_lowercase.find(term[0]) % 27):
+            home = ascii_lowercase.index(term[0]) if term[0] in ascii_lowercase else 26
+            if number != home:
                 return Difference("wrong-part", f"{term!r} is in part {number}, not {home}.")
     return None
 
@@ -157,8 +153,8 @@ by_initial = Exercise(
     ],
     generate=lambda rng, size: Case(documents(rng, size)),
     draws=4,
-    specify=spread,
-    valid=distinct_ids,
+    specify=document_counts,
+    valid=distinct_keys,
     compare=in_lettered_parts,
     reducers=lambda: 27,
     hints=[
@@ -177,7 +173,7 @@ postings = Exercise(
     edge_cases=[Case(records) for records in AWKWARD],
     generate=lambda rng, size: Case(documents(rng, size)),
     specify=index_of,
-    valid=distinct_ids,
+    valid=distinct_keys,
     mistakes=[
         *STREAM_MISTAKES,
         Mistake(
@@ -212,7 +208,7 @@ def runs_of_gaps(records: Documents, size: int) -> list[tuple[str, list[int]]]:
     return runs
 
 
-def most_held(case: Case, outcome: Outcome) -> int:
+def longest_silence(case: Case, outcome: Outcome) -> int:
     """The most groups that any reducer began between one output and the next."""
     tasks = [task for trace in outcome.traces for task in trace.reduces]
     marks = ([0, *task.read_before, len(task.groups)] for task in tasks)
@@ -232,7 +228,7 @@ gap_runs = Exercise(
     generate=lambda rng, size: Case(documents(rng, size), {"size": rng.randint(1, 4)}),
     draws=8,
     specify=runs_of_gaps,
-    valid=distinct_ids,
+    valid=distinct_keys,
     mistakes=STREAM_MISTAKES,
     traced=True,
     costly=lambda rng, size: Case(long_documents(rng, size), {"size": 3}),
@@ -243,7 +239,7 @@ gap_runs = Exercise(
             lambda case, schedule: case.params["size"] + 1,
             "a reducer reads at most size + 1 groups between one output and the next",
             "The reducer gathers a whole list and cuts it up afterwards. When is a run complete?",
-            read=most_held,
+            read=longest_silence,
         ),
     ],
     hints=[
@@ -260,13 +256,8 @@ def numbered_postings(records: list[str], partitions: int) -> dict[tuple[str, in
     return {(term, number): n for term, found in index.items() for number, n in found}
 
 
-def texts(records: Documents, partitions: int) -> Case:
-    return Case([text for _, text in records], {"partitions": partitions})
-
-
 def scattered(outcome: Outcome) -> list[str]:
-    homes = Counter(term for part in outcome.parts for term in {key[0] for key, _ in part})
-    return sorted(term for term, n in homes.items() if n > 1)
+    return sorted(split_up(outcome, lambda key: key[0]))
 
 
 def unsorted(outcome: Outcome) -> list[Any]:
@@ -279,19 +270,16 @@ spark_postings = Exercise(
     form="spark",
     takes="an RDD of texts, and a number of partitions",
     gives="an RDD of ((term, position of the text), frequency)",
-    example=texts([*EXAMPLE, (0, "ago")], 2),
-    edge_cases=[texts([], 1), texts([*AWKWARD[5], *AWKWARD[6], *AWKWARD[5]], 3)],
-    generate=lambda rng, size: texts(documents(rng, size), 4),
+    example=texts([*EXAMPLE, (0, "ago")], partitions=2),
+    edge_cases=[
+        texts([], partitions=1),
+        texts([*AWKWARD[5], *AWKWARD[6], *AWKWARD[5]], partitions=3),
+    ],
+    generate=lambda rng, size: texts(documents(rng, size), partitions=4),
     draws=1,
     specify=numbered_postings,
     laws=[
-        Law(
-            "partition-count",
-            "the result has the wrong number of partitions",
-            lambda case, outcome: len(outcome.parts) == case.params["partitions"],
-            "It must have as many as the second argument says.",
-            note=lambda case, outcome: f"It has {len(outcome.parts)}.",
-        ),
+        PARTITION_COUNT,
         Law(
             "scattered-term",
             "one term's postings lie in several partitions",
@@ -307,17 +295,11 @@ spark_postings = Exercise(
             note=lambda case, outcome: "{} comes before {}.".format(*unsorted(outcome)[0]),
         ),
     ],
-    costly=lambda rng, size: texts(long_documents(rng, size), 4),
+    costly=lambda rng, size: texts(long_documents(rng, size), partitions=4),
     costly_size=400,
     budgets=[
         off_the_driver(),
-        Budget(
-            "shuffles",
-            lambda case, schedule: 1,
-            "one shuffle",
-            "A text's frequencies can be counted where the text lies.",
-            shrinks=False,
-        ),
+        at_most_shuffles(1, "A text's frequencies can be counted where the text lies."),
         balanced(),
     ],
     hints=[

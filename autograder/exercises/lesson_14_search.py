@@ -20,6 +20,8 @@ from autograder.checks import (
     ordered,
 )
 from autograder.exercises.driver_work import finished_on_driver, numbers_handed_in
+from autograder.exercises.inputs import tagged_as
+from autograder.exercises.limits import at_most_jobs
 from autograder.exercises.queries import (
     AWKWARD,
     INDEX,
@@ -250,7 +252,7 @@ best_matches = Exercise(
     costly=lambda rng, size: asked(*large_index(rng, size, others=3), pages=size, k=2),
     costly_size=60,
     budgets=[
-        Budget("jobs", lambda case, schedule: 1, "one job", "The driver can do the last merge."),
+        at_most_jobs(1, "The driver can do the last merge."),
         only_hits(1, "one shuffled record"),
         balanced(),
         replace(
@@ -291,8 +293,7 @@ def on_cluster(index: Index, query: str, table: Table, k: int) -> Case:
 
 
 def apart(records: list[Any]) -> tuple[Index, Table]:
-    index, table = ([item for tag, item in records if tag == name] for name in ("index", "table"))
-    return index, dict(table)
+    return tagged_as(records, "index"), dict(tagged_as(records, "table"))
 
 
 def first_page(records: list[Any], query: str, k: int) -> list[tuple[str, float]]:

@@ -6,8 +6,20 @@ from math import sqrt
 from random import Random
 from typing import Any
 
-from autograder.checks import Budget, Case, Exercise, Law, Mistake, Outcome, balanced, like
-from autograder.checks.budgets import off_the_driver
+from autograder.checks import (
+    Budget,
+    Case,
+    Exercise,
+    Law,
+    Mistake,
+    Outcome,
+    balanced,
+    like,
+    off_the_driver,
+)
+from autograder.exercises.limits import at_most_shuffles
+from autograder.exercises.placement import PARTITION_COUNT
+from autograder.exercises.spark_programs import Line, is_program, program, stages_and_partitions
 from autograder.exercises.surfer import (
     AWKWARD,
     Edges,
@@ -18,13 +30,12 @@ from autograder.exercises.surfer import (
     distance,
     edges_of,
     leaking,
+    lost_pages,
     ringed,
     swapped,
     walk,
     web,
 )
-
-Line = tuple[str, str, list[str], int | None]  # name, call, inputs, partitions
 
 
 def graph_of(edges: Edges) -> Graph:
@@ -46,17 +57,10 @@ PARTITIONED = [
         lambda case, outcome: bool(outcome.costs["partitioned"]),
         "Which of your calls, after the last shuffle, could have changed a key?",
     ),
-    Law(
-        "partition-count",
-        "the result has the wrong number of partitions",
-        lambda case, outcome: outcome.costs["partitions"] == case.params["partitions"],
-        "Every call that shuffles can be told how many partitions to make.",
-    ),
+    PARTITION_COUNT,
 ]
-LOST = Mistake(
-    "pages-vanish",
-    "pages have vanished",
-    lambda case, outcome: set(dict(outcome.output)) < set(graph_of(case.records)),
+LOST = lost_pages(
+    graph_of,
     "An inner join keeps a key only if both sides have it. Which pages does one side lack?",
 )
 
@@ -76,12 +80,8 @@ spark_adjacency = Exercise(
     costly_size=60,
     budgets=[
         off_the_driver(),
-        Budget(
-            "shuffles",
-            lambda case, schedule: 1,
-            "one shuffle",
-            "The repeats of a link have the same source. Which shuffle already unites them?",
-            shrinks=False,
+        at_most_shuffles(
+            1, "The repeats of a link have the same source. Which shuffle already unites them?"
         ),
         balanced(),
     ],
@@ -91,45 +91,6 @@ spark_adjacency = Exercise(
     ],
     points={"right": 1, "lawful": 1, "cheap": 1},
 )
-
-
-def stages_and_partitions(records: list[Line]) -> tuple[int, int]:
-    made: dict[str, tuple[int, bool, set[str]]] = {}  # partitions, partitioned, shuffles behind it
-    for name, call, inputs, wanted in records:
-        parents = [made[one] for one in inputs]
-        shuffles = {shuffle for *_, behind in parents for shuffle in behind}
-        aligned = len({n for n, *_ in parents}) == 1 and all(known for _, known, _ in parents)
-        size = parents[0][0] if aligned else sum(n for n, *_ in parents)
-        if call not in ("reduceByKey", "join"):
-            made[name] = wanted or size, aligned and call == "mapValues", shuffles
-        elif aligned and wanted in (None, size):
-            made[name] = size, True, shuffles
-        else:
-            made[name] = wanted or size, True, shuffles | {name}
-    size, _, shuffles = made[records[-1][0]]
-    return len(shuffles) + 1, size
-
-
-INPUTS = {"read": 0, "map": 1, "mapValues": 1, "reduceByKey": 1, "join": 2}
-
-
-def is_program(records: list[Line]) -> bool:
-    known: set[str] = set()
-    for name, call, inputs, wanted in records:
-        if len(inputs) != INPUTS[call] or not known.issuperset(inputs) or wanted == 0:
-            return False
-        known.add(name)
-    return bool(records)
-
-
-def program(rng: Random, size: int) -> Case:
-    lines: list[Line] = [("r0", "read", [], rng.randint(1, 3))]
-    for n in range(1, size):
-        call = rng.choices(list(INPUTS), [1, 2, 3, 4, 4])[0]
-        inputs = [line[0] for line in rng.choices(lines[-3:], k=INPUTS[call])]
-        wanted = rng.choice([None, None, 2, 3]) if call in ("reduceByKey", "join") else None
-        lines.append((f"r{n}", call, inputs, rng.randint(1, 3) if call == "read" else wanted))
-    return Case(lines)
 
 
 TOTALS: list[Line] = [("a", "read", [], 2), ("b", "reduceByKey", ["a"], None)]
@@ -157,7 +118,8 @@ count_stages = Exercise(
     valid=is_program,
     hints=[
         "Go down the lines, and keep for each name all that a later line may need to know.",
-        "Two inputs may have the same shuffle behind them. A number cannot tell; what can?",
+        "Two inputs may have the same shuffle behind them, and it runs only once. "
+        "What must you keep for each name, if a count of its shuffles is not enough?",
     ],
     points={"right": 3},
 )
@@ -253,7 +215,7 @@ spark_degrees = Exercise(
     costly_size=8000,
     budgets=[
         off_the_driver(),
-        Budget("shuffles", lambda case, schedule: 2, "two shuffles", JOIN_ADVICE, shrinks=False),
+        at_most_shuffles(2, JOIN_ADVICE),
         Budget(
             "shuffle_bytes",
             lambda case, schedule: 100 * len(graph_of(case.records)) * schedule.maps,
@@ -284,6 +246,7 @@ def stopping_at(step: int, edges: Edges, alpha: float) -> Case:
     history = walk(graph_of(edges), alpha, 1e-6)[: step + 1]
     last = distance(*history[-2:])
     before = distance(*history[-3:-1]) if len(history) > 2 else 1
+    # Midway between the two changes, so that rounding cannot move the stop to another step.
     tolerance = float(f"{sqrt(before * max(last, 1e-6)):.4g}")
     return Case(edges, {"alpha": alpha, "tolerance": tolerance})
 
@@ -331,7 +294,8 @@ spark_pagerank_converged = Exercise(
             "partitions",
             lambda case, schedule: schedule.maps,
             "the result has no more partitions than the input",
-            "A union has the partitions of both its sides. What stops them from piling up?",
+            "A join of RDDs that are not co-partitioned has the partitions of both its sides. "
+            "What stops them from piling up?",
             shrinks=False,
         ),
         balanced(),

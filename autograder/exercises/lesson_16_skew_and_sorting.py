@@ -1,6 +1,7 @@
 """Lesson 16: hot keys, the top of a ranking, and total order."""
 
 from collections import Counter
+from collections.abc import Iterable
 from random import Random
 from typing import Any
 
@@ -14,7 +15,8 @@ from autograder.checks import (
     like,
     off_the_driver,
 )
-from autograder.exercises.placement import PARTITION_COUNT, PARTS_OVERLAP, keys_ascend
+from autograder.exercises.inputs import tagged_as
+from autograder.exercises.placement import PARTITION_COUNT_UNLESS_EMPTY, PARTS_OVERLAP, keys_ascend
 
 Records = list[tuple[Any, Any]]
 
@@ -64,7 +66,7 @@ hot_keys = Exercise(
     ],
     hints=[
         "This is a count, and counts can be added up before the shuffle.",
-        "Only the reducer knows a key's whole count. Can it serve as the combiner here?",
+        "A combiner sees only part of a key's count. May it drop a key that seems cold?",
     ],
     points={"right": 1, "lawful": 1, "cheap": 1},
 )
@@ -74,13 +76,12 @@ def airline(carrier: str, name: str) -> tuple[str, tuple[str, Any]]:
     return "airlines", (carrier, name)
 
 
-def flights(carriers: list[str], numbers: Any = range(1000)) -> Records:
+def flights(carriers: list[str], numbers: Iterable[int] = range(1000)) -> Records:
     return [("flights", pair) for pair in zip(carriers, numbers, strict=False)]
 
 
 def named(records: Records, hot: list[str], salts: int) -> Records:
-    airlines = [item for tag, item in records if tag == "airlines"]
-    flown = [item for tag, item in records if tag == "flights"]
+    airlines, flown = tagged_as(records, "airlines"), tagged_as(records, "flights")
     return [(code, (name, n)) for code, name in airlines for other, n in flown if code == other]
 
 
@@ -306,7 +307,7 @@ spark_even_sort = Exercise(
     draws=1,
     specify=by_key,
     compare=keys_ascend,
-    laws=[PARTITION_COUNT],
+    laws=[PARTITION_COUNT_UNLESS_EMPTY],
     mistakes=[PARTS_OVERLAP],
     costly=lambda rng, size: delayed(mostly(rng, 0, list(range(-9, 60)), size, 0.8), 4),
     costly_size=1000,

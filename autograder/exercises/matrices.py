@@ -12,6 +12,9 @@ Cells = dict[tuple[int, int], float]
 Shape = tuple[int, int, int]  # A is m × n, and B is n × p
 Block = list[list[float]]
 
+TAKES = '("A" or "B", (row, column, value))'
+GIVES = "((row, column), value) of the product; a zero may be left out"
+
 _VALUES = [-3, -2, -1, -1, 0, 1, 1, 2, 3, 5, 7, 0.5]
 
 
@@ -43,6 +46,7 @@ def full(shape: Shape) -> Entries:
 
 
 def cut(records: list[Any], shape: tuple[int, int], size: int) -> dict[tuple[int, int], Block]:
+    """The blocks that hold an entry. Those at the edges stop where the matrix does."""
     matrix = dict(records)
 
     def band(number: int, length: int) -> range:
@@ -60,14 +64,14 @@ def cells(records: Entries, name: str) -> Cells:
     return {(i, j): value for tag, (i, j, value) in records if tag == name}
 
 
-def once_each(records: list[Any]) -> bool:
+def once_each(records: list[Any], **_: Any) -> bool:
     """No place of a matrix or a vector is given twice."""
     return len({(tag, entry[:-1]) for tag, entry in records}) == len(records)
 
 
 def times(a: Cells, b: Cells) -> Cells:
     """The non-zeros of the product, by SciPy."""
-    from scipy.sparse import csr_array
+    from scipy.sparse import csr_array  # here, since a check imports other lessons' exercises too
 
     if not a or not b:
         return {}

@@ -1,22 +1,34 @@
-"""How the lessons on sorting judge which part of the output a record is in."""
+"""Judging which part of the output a record is in, and where in that part."""
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from autograder.checks import Case, Difference, Law, Mistake, Outcome, difference
 
-# Spark's own sort leaves an empty RDD in the partitions that it had.
 PARTITION_COUNT = Law(
     "partition-count",
     "the result has the wrong number of partitions",
-    lambda case, outcome: not case.records or len(outcome.parts) == case.params["partitions"],
-    "The second argument says how many there must be.",
+    lambda case, outcome: len(outcome.parts) == case.params["partitions"],
+    "The second argument says how many. Every call that shuffles can be given that number.",
+    note=lambda case, outcome: f"It has {len(outcome.parts)}.",
+)
+# Spark's own sort leaves an empty RDD in the partitions that it had.
+PARTITION_COUNT_UNLESS_EMPTY = replace(
+    PARTITION_COUNT,
+    holds=lambda case, outcome: not case.records or PARTITION_COUNT.holds(case, outcome),
 )
 
 
+def split_up(outcome: Outcome, owner: Callable[[Any], Any] = lambda key: key) -> list[Any]:
+    """The keys, or the owners of keys, that have records in more than one part."""
+    homes = Counter(one for part in outcome.parts for one in {owner(key) for key, _ in part})
+    return [one for one, parts in homes.items() if parts > 1]
+
+
 def is_scattered(case: Case, outcome: Outcome) -> bool:
-    owners = Counter(key for part in outcome.parts for key in {key for key, _ in part})
-    return any(parts > 1 for parts in owners.values())
+    return bool(split_up(outcome))
 
 
 def whole_key(thing: str) -> Mistake:
@@ -32,6 +44,10 @@ def ascends(records: list[Any]) -> bool:
     return (keys := [key for key, _ in records]) == sorted(keys)
 
 
+def parts_ascend(case: Case, outcome: Outcome) -> bool:
+    return all(map(ascends, outcome.parts))
+
+
 def keys_ascend(expected: Any, outcome: Outcome, case: Case) -> Difference | None:
     """The right records, in order of key from part to part. Equal keys may come in any order."""
     if found := difference(expected, outcome.output):
@@ -43,6 +59,6 @@ def keys_ascend(expected: Any, outcome: Outcome, case: Case) -> Difference | Non
 PARTS_OVERLAP = Mistake(
     "parts-overlap",
     "each part is sorted, but the whole is not",
-    lambda case, outcome: all(map(ascends, outcome.parts)) and not ascends(outcome.output),
+    lambda case, outcome: parts_ascend(case, outcome) and not ascends(outcome.output),
     "Part 0 is read first, then part 1. A larger key must never go to an earlier part.",
 )

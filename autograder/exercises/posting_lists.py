@@ -2,16 +2,11 @@
 
 from collections import Counter, defaultdict
 from random import Random
-from typing import Any
 
-from autograder.checks import (
-    Budget,
-    Case,
-    Mistake,
-    Outcome,
-    balanced,
-)
-from autograder.exercises.inputs import distinct_keys, prose, sentence
+from autograder.checks import Budget, Case, Mistake, Outcome, balanced
+from autograder.exercises.inputs import prose, sentence
+from autograder.exercises.limits import single_values
+from autograder.exercises.placement import is_scattered
 from course_lib import words
 
 Documents = list[tuple[int, str]]
@@ -48,17 +43,13 @@ def index_of(records: Documents) -> Index:
     return dict(sorted(index.items()))
 
 
-def spread(records: Documents) -> dict[str, int]:
+def document_counts(records: Documents) -> dict[str, int]:
     return {term: len(found) for term, found in index_of(records).items()}
-
-
-def distinct_ids(records: Documents, **_: Any) -> bool:
-    return distinct_keys(records)
 
 
 ONE_PER_POSTING = Budget(
     "shuffle_records",
-    lambda case, schedule: sum(spread(case.records).values()),
+    lambda case, schedule: sum(document_counts(case.records).values()),
     "at most one shuffled record for each distinct term of each document",
     "A term that is repeated in a document is sent again. The mapper has the whole document: "
     "what can it work out by itself?",
@@ -68,11 +59,6 @@ ONE_PER_POSTING = Budget(
 def last_term_lost(case: Case, outcome: Outcome) -> bool:
     terms = list(index_of(case.records))
     return len(terms) > 1 and {term for term, _ in outcome.output} == set(terms[:-1])
-
-
-def term_is_scattered(case: Case, outcome: Outcome) -> bool:
-    homes = Counter(term for part in outcome.parts for term in {term for term, _ in part})
-    return max(homes.values()) > 1
 
 
 STREAM_MISTAKES = [
@@ -91,19 +77,16 @@ STREAM_MISTAKES = [
     Mistake(
         "scattered-term",
         "one term's postings go to several reducers",
-        term_is_scattered,
+        is_scattered,
         "Which part of the key should choose the reducer? The default partitioner hashes all of "
         "it, and the built-in `hash` differs between machines.",
     ),
 ]
 
 STREAM_BUDGETS = [
-    Budget(
-        "largest_group",
-        lambda case, schedule: 1,
-        "one value in each group",
+    single_values(
         "The values of a group come unsorted, so the reducer would have to hold and sort them. "
-        "What does the shuffle sort?",
+        "What does the shuffle sort?"
     ),
     Budget(
         "largest_record",

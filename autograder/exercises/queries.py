@@ -4,9 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from autograder.checks import (
-    Case,
-)
+from autograder.checks import Case
 from course_lib import words
 
 Index = list[tuple[str, list[tuple[int, int]]]]

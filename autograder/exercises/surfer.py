@@ -1,5 +1,6 @@
 """The random surfer on one machine: the graphs and specification of lessons 12 and 15."""
 
+from collections.abc import Callable
 from random import Random
 from typing import Any
 
@@ -97,7 +98,7 @@ def walk(
 
 def settled(graph: Graph, alpha: float, favourites: Ranks | None = None) -> Ranks:
     """By networkx, whose `alpha` is the damping, and whose default tolerance is far too loose."""
-    import networkx  # here, since every check imports every lesson's exercises
+    import networkx  # here, since a check imports other lessons' exercises too
 
     found = networkx.pagerank(
         networkx.DiGraph(graph),
@@ -122,20 +123,18 @@ def near_networkx(expected: Ranks, outcome: Outcome, case: Case) -> Difference |
     return Difference("wrong-values", f"{text} The ranks sum to {sum(found.values()):.6g}.")
 
 
-def lost_pages(advice: str) -> Mistake:
-    """For records that begin with a page."""
-
+def lost_pages(graph_of: Callable[[list[Any]], Graph], advice: str) -> Mistake:
     def fits(case: Case, outcome: Outcome) -> bool:
-        return set(dict(outcome.output)) < {page for page, _ in case.records}
+        return set(dict(outcome.output)) < set(graph_of(case.records))
 
     return Mistake("pages-vanish", "pages have vanished", fits, advice)
 
 
-def leaking(fits: Any) -> Mistake:
+def leaking(fits: Callable[[Case, Outcome], bool]) -> Mistake:
     advice = "A page without links sends no shares. Where do the surfers on it go next?"
     return Mistake("dangling-lost", "the rank of dangling pages is lost", fits, advice)
 
 
-def swapped(fits: Any) -> Mistake:
+def swapped(fits: Callable[[Case, Outcome], bool]) -> Mistake:
     advice = "Here alpha is the chance of a jump. What is the chance of following a link?"
     return Mistake("alpha-swapped", "alpha and 1 - alpha have changed places", fits, advice)

@@ -26,5 +26,5 @@ def largest_burst(case: Case, outcome: Outcome) -> int:
 def heaviest_share(case: Case, outcome: Outcome) -> float:
     """The busiest reducer's share, but for jobs with a single result, which has to meet."""
     results = (sum(len(task.emitted) for task in trace.reduces) for trace in outcome.traces)
-    jobs = zip(outcome.jobs, results, strict=False)  # only the first few jobs are traced
+    jobs = zip(outcome.jobs, results, strict=False)  # only the first jobs are traced
     return max((job["busiest_share"] for job, n in jobs if n != 1), default=0)
