@@ -108,7 +108,10 @@ CELLS = {
     "answer above its cell": (lambda work: moved(work, "word_count"), ()),
     "answer at the end": (lambda work: moved(work, None), ()),
     "helper from a demo": (
-        lambda work: work.answer("word_count", f"word_count = Job({WORDS}, add_up)"),
+        lambda work: work.answer(
+            "word_count",
+            f"word_count = Job({WORDS}, lambda k, v: tally([(0, k) for _ in v]).items())",
+        ),
         (),
     ),
     "helper further down": (
