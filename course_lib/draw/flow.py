@@ -116,6 +116,7 @@ def _widths(columns: Sequence[Step], room: float) -> list[float]:
 
 def _job(trace: Trace, colours: Colours) -> svg.Block:
     columns = steps(trace, colours)
+    # The third gap is the shuffle, whose lines cross and so need the most room.
     gaps = [24.0, 28.0, 72.0, 22.0][: len(columns) - 1]
     widths = _widths(columns, svg.ROOM - sum(gaps))
     stretch = min(1.7, (svg.ROOM - sum(widths)) / sum(gaps))

@@ -21,7 +21,7 @@ class _Short(reprlib.Repr):
         return repr(x[:LONGEST])
 
     def repr_int(self, x: int, level: int) -> str:
-        return self.repr_instance(x, level)
+        return self.repr_instance(x, level)  # `repr` refuses an integer of thousands of digits
 
     def repr_instance(self, x: Any, level: int) -> str:
         if isinstance(x, float):

@@ -8,7 +8,7 @@ from course_lib.draw import svg
 from course_lib.draw.labels import fit, label, number, text_width
 from course_lib.draw.picture import Picture
 
-HOT = 1.5
+HOT = 1.5  # times the even share; a hash alone is seldom so uneven
 
 
 class Loaded(Protocol):

@@ -11,7 +11,7 @@ from course_lib.spark_session.steps import Step
 from course_lib.stages import SparkRun, Stage
 
 MOST_STAGES, MOST_STEPS = 24, 14
-WIDTH, HEAD, ROW, GAP = 418, 30, 20, 26
+WIDTH, HEAD, ROW, GAP = 418, 30, 20, 26  # the width lets two runs stand side by side
 
 # PySpark builds these from `mapPartitions`, but they leave no RDD that could lack a partitioner.
 _ACTIONS = """aggregate count countByKey countByValue first fold foreach foreachPartition histogram
@@ -49,8 +49,8 @@ def stages(
     body = svg.beside(_column(label(name), run) for name, run in named.items())
     note = (
         "A stage runs one task per partition. Grey lines stay inside a task. Orange lines are "
-        "shuffles, and the call that shuffles shows on both sides. hash(2) is a partitioner: "
-        "by the key's hash, into 2 partitions."
+        "shuffles, and the call that shuffles shows on both sides. hash(n) is a partitioner: "
+        "by the key's hash, into n partitions."
     )
     return svg.card(body, title, alt="Spark stages", note=note)
 
@@ -170,11 +170,10 @@ def _row(stage: Stage, step: Step, dot: svg.Point, left: float) -> list[str]:
 def _partitioning(stage: Stage, step: Step) -> tuple[str, str]:
     """What the step does to the partitioner, and the colour to say it in."""
     before = [one for i in step.inputs if (one := stage.steps[i].partitioner)]
-    if stage.writes_shuffle and step is stage.steps[-1]:
-        return "", svg.MUTED  # this call ends on the other side of the shuffle
-    if step.name in _ACTIONS.split():
+    ends_after_shuffle = stage.writes_shuffle and step is stage.steps[-1]
+    if ends_after_shuffle or step.name in _ACTIONS.split():
         return "", svg.MUTED
     if step.partitioner is None:
-        return f"drops {before[0]}" if before else "", svg.colour(4)
+        return f"drops {before[0]}" if before else "", svg.PINK
     verb = "keeps " if step.partitioner in before else "sets " if step.shuffles else ""
     return verb + step.partitioner, svg.GREEN

@@ -33,7 +33,7 @@ COLOURS = (
     "#52701a",
     "#4b4fc4",
 )
-BLUE, ORANGE, GREEN, PURPLE = COLOURS[:4]
+BLUE, ORANGE, GREEN, PURPLE, PINK = COLOURS[:5]
 
 SANS = "system-ui, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 MONO = "Menlo, 'DejaVu Sans Mono', 'Liberation Mono', Consolas, monospace"

@@ -80,6 +80,19 @@ def _cell(value: Any) -> str:
     return text if len(text) <= WIDEST else text[: WIDEST - 1] + "…"
 
 
+def _column(values: Sequence[Any]) -> list[str]:
+    """Rounded floats get zeros to line up their points: 19.0 under 20.22 is "19.00"."""
+    cells = [_cell(value) for value in values]
+    # Zeros after a float that has been shortened, or has an exponent, would be false digits.
+    if all(
+        type(value) is float and "e" not in cell and float(cell.replace(",", "")) == value
+        for value, cell in zip(values, cells, strict=True)
+    ):
+        places = max(len(cell.partition(".")[2]) for cell in cells)
+        return [f"{value:,.{places}f}" for value in values]
+    return cells
+
+
 def table(
     rows: Iterable[Any],
     columns: Sequence[str] | None = None,
@@ -114,7 +127,7 @@ def table(
         footer = "… more rows" if len(first) > len(kept) else "" if kept else "no rows"
     return Table(
         [_cell(name) for name in columns or ()],
-        [[_cell(value) for value in row] for row in kept],
+        [list(row) for row in zip(*map(_column, zip(*kept, strict=True)), strict=True)],
         [any(_is_number(row[i]) for row in kept) for i in range(across)],
         label(title or ""),
         footer,

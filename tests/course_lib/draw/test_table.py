@@ -17,6 +17,11 @@ def test_text_is_aligned_and_numbers_are_grouped():
     assert '<td style="text-align:right">1,234,567</td>' in table.html
 
 
+def test_rounded_floats_line_up_and_others_gain_no_digits():
+    table = draw.table([(20.22, 1 / 3, 1e-9), (19.0, 0.001 / 3, 0.5)])
+    assert table.rows == [["20.22", "0.3333", "1e-09"], ["19.00", "0.0003333", "0.5"]]
+
+
 def test_text_stays_text():
     table = draw.table([("<i>\ud800",)], ["<b>"], title="<u>")
     assert r"&lt;i&gt;\ud800" in table.html
