@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from html import escape
 
 from autograder.book.cells import Cell
-from autograder.book.running import Output, Shown
+from autograder.book.outputs import Output, Shown
 from autograder.checks import catalog
+
+_FOLDED = re.compile("<details>.*?</details>", re.DOTALL)
 
 
 def chapter(lesson: str, cells: list[Cell], shown: Shown, notebook: str, solutions: bool) -> str:
@@ -17,14 +19,14 @@ def chapter(lesson: str, cells: list[Cell], shown: Shown, notebook: str, solutio
     for cell in cells:
         if cell.kind == "prose":
             predicting = cell.text.endswith("</details>")  # a question, with its folded answer
-            blocks.append(cell.text)
+            blocks.append(_FOLDED.sub(lambda answer: _group("no-search", answer[0]), cell.text))
             continue
         results = [_output(output) for output in next(outputs)]
         if cell.kind == "answer":
             blocks += _answer(cell, solutions)
         elif cell.kind == "check":
             blocks.append(_check(cell, results))
-        elif results and (predicting or cell.text.startswith("hint(")):
+        elif results and predicting:
             blocks += [_code(cell.text), _fold("Output", *results)]
         else:
             blocks += [_code(cell.text), *results]
@@ -33,7 +35,7 @@ def chapter(lesson: str, cells: list[Cell], shown: Shown, notebook: str, solutio
 
 
 def _answer(cell: Cell, solutions: bool) -> Iterator[str]:
-    yield _group("stub", _code(cell.text))
+    yield _group("stub no-search", _code(cell.text))
     hints: list[str] = []  # each holds the next, so that they are read one at a time
     for number, hint in reversed(list(enumerate(catalog.find(cell.exercise).hints, 1))):
         text = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(hint))
@@ -54,10 +56,9 @@ def _download(lesson: str, notebook: str) -> str:
     # From disk, a browser shows a linked file as text. It saves only one that the link holds.
     data = base64.b64encode(notebook.encode()).decode()
     link = f'download="{lesson}.ipynb" href="data:application/x-ipynb+json;base64,{data}"'
-    return _group(
-        "no-search",
-        _html(f'<p class="take"><a {link}>Download the notebook</a> to do the exercises.</p>'),
-    )
+    how = '<a href="index.html#reading-and-doing">do the exercises</a>'
+    line = f'<p class="take"><a {link}>Download the notebook</a> to {how}.</p>'
+    return _group("no-search", _html(line))
 
 
 def _output(output: Output) -> str:
@@ -74,8 +75,8 @@ def _fold(summary: str, *blocks: str, kind: str = "result") -> str:
     return _group("no-search", start, *blocks, _html("</details>"))
 
 
-def _group(name: str, *blocks: str) -> str:
-    return _fenced(f"{{container}} {name}", "\n" + "\n\n".join(blocks))
+def _group(classes: str, *blocks: str) -> str:
+    return _fenced(f"{{container}} {classes}", "\n" + "\n\n".join(blocks))
 
 
 def _code(source: str) -> str:

@@ -28,7 +28,8 @@ def _files(lesson: str) -> list[Path]:
         *CHECKS.glob("runner/*.py"),
         *(file for file in exercises if not file.name.startswith("lesson_")),
         *_exercise_files(f"lesson_{lesson}"),
-        *CHECKS.glob("book/running.py"),  # which decides what is kept of an output
+        CHECKS / "book" / "running.py",
+        CHECKS / "book" / "outputs.py",
     }
     return sorted(found)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from autograder import lessons
-from autograder.book.running import Shown
+from autograder.book.outputs import Shown
 from autograder.problems import Problem
 from autograder.saving import save
 

@@ -1,29 +1,25 @@
-"""Running a lesson's code in a kernel, and keeping what it shows."""
+"""Running a lesson's code in a kernel of its own."""
 
 import os
 import re
 import subprocess
-import sys
+from collections.abc import Callable
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-from nbformat import NotebookNode, v4
-from tqdm import tqdm
+from nbformat import v4
 
 from autograder.book.cells import Cell
+from autograder.book.outputs import Shown, kept
 from autograder.problems import Problem
 
 CELL_SECONDS = 900
-WIDGET = "application/vnd.jupyter.widget-view+json"
-
-Output = dict[str, str]  # one of "html", "text" and "note", to its content
-Shown = list[list[Output]]  # for each cell that has code
 
 
-def run(lesson: str, cells: list[Cell]) -> Shown:
+def run(lesson: str, cells: list[Cell], after_cell: Callable[[], None]) -> Shown:
     """The outputs hold no code, so they may be stored in a book that has no solutions."""
     code = [cell for cell in cells if cell.code]
     nodes: Any = v4
@@ -33,11 +29,8 @@ def run(lesson: str, cells: list[Cell]) -> Shown:
     client.create_kernel_manager().kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         env = {**os.environ, "IPYTHONDIR": folder, "TQDM_DISABLE": "1"}
-        with (
-            client.setup_kernel(cwd=folder, env=env, stderr=subprocess.DEVNULL),
-            tqdm(code, desc=lesson, unit="cell", leave=False, disable=None, file=sys.stdout) as bar,
-        ):
-            for place, cell in enumerate(bar):
+        with client.setup_kernel(cwd=folder, env=env, stderr=subprocess.DEVNULL):
+            for place, cell in enumerate(code):
                 try:
                     client.execute_cell(notebook.cells[place], place)
                 except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
@@ -45,8 +38,9 @@ def run(lesson: str, cells: list[Cell]) -> Shown:
                     raise Problem(
                         f"{lesson}: code cell {place + 1}, which starts `{start}`, {_cause(error)}"
                     ) from None
+                after_cell()
     return [
-        [] if cell.kind == "answer" else _kept(ran.outputs)
+        [] if cell.kind == "answer" else kept(ran.outputs)
         for cell, ran in zip(code, notebook.cells, strict=True)
     ]
 
@@ -59,24 +53,3 @@ def _cause(error: Exception) -> str:
     if isinstance(error, CellTimeoutError):
         return f"did not finish in {CELL_SECONDS} seconds."
     return "stopped the kernel. The machine may be short of memory."
-
-
-def _kept(outputs: list[NotebookNode]) -> list[Output]:
-    """Standard error is left out: a warning quotes its line of code, which may be a solution's."""
-    kept: list[Output] = []
-    for before, output in zip([{}, *outputs], outputs, strict=False):
-        data = output.get("data", {})
-        if output.get("name") == "stdout" and before.get("name") == "stdout":
-            kept[-1]["text"] += output.text  # a kernel sends a stream in arbitrary pieces
-        elif output.get("name") == "stdout":
-            kept.append({"text": output.text})
-        elif WIDGET in data:
-            kept.append({"note": data["text/plain"]})
-        elif "text/html" in data:
-            kept.append({"html": data["text/html"]})
-        elif "image/png" in data:
-            source = f"data:image/png;base64,{data['image/png'].strip()}"
-            kept.append({"html": f'<img alt="The picture that this cell draws" src="{source}">'})
-        elif "text/plain" in data:
-            kept.append({"text": data["text/plain"]})
-    return kept

@@ -16,7 +16,7 @@ FIRST_SOURCE = r"""# %% [markdown]
 # %% tags=["setup"]
 import warnings
 
-from autograder import check, hint
+from autograder import check, hint, needs
 from course_lib import Job, draw, run, words
 
 # %%
@@ -33,10 +33,19 @@ word_count = Job(zanzibar, lambda word, ones: [(word, sum(ones))])
 # %%
 check("word_count", word_count)
 
+# %% [markdown]
+# <!-- notebook only -->
+# Press the big button for a hint.
+
 # %%
 hint("word_count")
 
 # %%
+print("http://127.0.0.1:" + str(4040))
+
+# %%
+needs(word_count=word_count)
+
 draw.bars(dict(run(word_count, [(1, "to be or not to be")])), title="Made by the solution")
 
 # %%

@@ -10,6 +10,7 @@ from autograder.book import fingerprint
 from autograder.book.build import build_book
 from autograder.book.cells import cells
 from autograder.book.folder import OWN, BookFolder, opened
+from autograder.book.outputs import WITHOUT_SERVER
 from autograder.cli import app
 from autograder.problems import Problem
 from tests.autograder.book.small_course import FIRST, SECOND, SECRET, edit
@@ -37,6 +38,16 @@ def test_only_the_lesson_page_has_the_solution_and_nothing_has_a_marker(built):
     assert holding(SECRET, built) == {f"{FIRST}.html"}
     for marker in ("BEGIN SOLUTION", "END SOLUTION", "HIDDEN TESTS", "hidden=True"):
         assert not holding(marker, built)
+
+
+@slow
+def test_what_needs_a_running_notebook_is_left_out_of_the_page(built):
+    page = (built / f"{FIRST}.html").read_text("utf-8")
+    text = re.sub("<[^>]*>", "", page)
+    for absent in ("big button", "hint(", "Run this cell again", "needs("):
+        assert absent not in text
+    assert WITHOUT_SERVER in text
+    assert not holding("127.0.0.1:4040", built)
 
 
 @slow
@@ -104,6 +115,15 @@ def test_build_that_stops_keeps_what_it_has_run(small, tmp_path):
     with pytest.raises(Problem, match="KeyboardInterrupt"):
         build_book(tmp_path / "book", [FIRST, SECOND])
     assert f"{FIRST}: unchanged" in command(tmp_path / "book", "--lesson", FIRST)
+
+
+@slow
+def test_failing_lesson_stops_the_ones_after_it(small, tmp_path):
+    lessons.source(FIRST).write_text("# %% [markdown]\n# # 1. One\n\n# %%\n1 / 0\n")
+    edit(SECOND, 'print("second", "output")', "import time" + "\n\n# %%\ntime.sleep(1)" * 100)
+    with pytest.raises(Problem, match="ZeroDivisionError"):
+        build_book(tmp_path / "book", [FIRST, SECOND])
+    assert not (tmp_path / "book" / OWN / f"{SECOND}.json").exists()
 
 
 def test_fingerprint_follows_the_engine_and_the_exercises_that_a_lesson_uses(tmp_path, monkeypatch):

@@ -5,7 +5,6 @@ import re
 import mrjob.compat
 import mrjob.step
 import pytest
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mrjob.job import MRJob
@@ -17,6 +16,7 @@ from autograder.book.cells import cells
 from autograder.book.chapter import chapter
 from autograder.book.course_map import STOPS, course_map
 from autograder.book.front_matter import front_matter
+from autograder.book.mathematics import mathml
 from autograder.checks import catalog
 
 
@@ -39,7 +39,13 @@ def test_chapter_has_each_solution_only_when_asked_and_its_formulas_convert(less
     blocks = MarkdownIt().use(dollarmath_plugin).parse(full)
     for token in [*blocks, *(child for block in blocks for child in block.children or [])]:
         if token.type.startswith("math"):
-            assert "\\" not in convert(token.content)  # an unknown command is left as it is
+            assert "\\" not in mathml(token.content)  # an unknown command is left as it is
+
+
+def test_formulas_are_spaced_as_in_tex():
+    assert "<mi>ln</mi><mspace" in mathml(r"\ln 2")
+    assert 'lspace="0"' in mathml("a/b")
+    assert mathml("a - (-3) = -b").count('form="prefix"') == 2
 
 
 def test_map_has_every_lesson_after_those_it_builds_on():

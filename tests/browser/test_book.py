@@ -1,43 +1,25 @@
 """The book as a reader has it: opened from disk in Chromium."""
 
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.autograder.book.small_course import FIRST, SECOND, SECRET
 
 pytestmark = pytest.mark.slow
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
-PATIENCE = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture
-def page(browser, built):
+def page(page, built):
     """Lesson 1. Whatever a test does, no request may leave the disk and no script may fail."""
-    page, requests, errors = browser.new_page(offline=True), [], []
-    page.set_default_timeout(PATIENCE)
+    requests, errors = [], []
+    page.context.set_offline(True)
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda said: said.type == "error" and errors.append(said.text))
     page.goto((built / f"{FIRST}.html").as_uri())
     yield page
-    page.close()
     assert requests
     assert not [url for url in requests if not url.startswith(("file://", "data:"))]
     assert not errors
@@ -60,10 +42,26 @@ def test_fold_hides_its_text_until_it_is_clicked(page, summary, hidden):
     assert hidden in page.inner_text("article")
 
 
-def test_search_finds_a_lesson_quotes_it_and_leads_there(page):
-    page.fill("input.sidebar-search", "marmalade")
+def search(page, query):
+    page.fill("input.sidebar-search", query)
     page.keyboard.press("Enter")
-    expect(page.locator("ul.search li")).to_contain_text("A marmalade of words", timeout=PATIENCE)
+    page.wait_for_url(f"**/search.html?q={query}*")
+    expect(page.get_by_role("heading", name="Search Results")).to_be_visible()
+    return page.locator("ul.search li")
+
+
+def test_search_lists_a_glossary_term_once(page):
+    found = search(page, "checkpoint").filter(has_text="Glossary")
+    expect(found).to_have_count(1)
+    expect(found).to_contain_text("Checkpoint: To save")
+
+
+def test_search_does_not_give_a_folded_answer_away(page):
+    expect(search(page, "score")).to_have_count(0)
+
+
+def test_search_finds_a_lesson_quotes_it_and_leads_there(page):
+    expect(search(page, "marmalade")).to_contain_text("A marmalade of words")
     page.click("ul.search li a")
     page.wait_for_url(f"**/{FIRST}.html*")
 
