@@ -9,7 +9,9 @@
 # MapReduce is a way to write such a computation as two small functions, and leave the machines to
 # somebody else. In this lesson you will write your first jobs, watch every record move through
 # them, and then write the same job for two real systems, Spark and mrjob.
-#
+
+# %% [markdown]
+# <!-- notebook only -->
 # Run each cell with **Shift+Enter**, starting with this one.
 
 # %% tags=["setup"]
@@ -26,9 +28,8 @@ Pairs = Iterator[tuple]  # what a mapper or a reducer yields: (key, value) pairs
 # %% [markdown]
 # ## A tally that will not split
 #
-# Begin with something smaller than words: how many words begin with each letter? Here are four
-# lines, few enough to do by hand. Each is a **record**, a pair of a key and a value. The key is
-# the line's number, and we will have no use for it.
+# Here are four lines, few enough to count by hand. Each is a **record**, a pair of a key and a
+# value. The key is the line's number, and we will have no use for it.
 
 # %%
 verse = [(1, "Sea shells,"), (2, "she sells"), (3, "by the sea,"), (4, "the big sea")]
@@ -40,7 +41,7 @@ verse = [(1, "Sea shells,"), (2, "she sells"), (3, "by the sea,"), (4, "the big 
 
 # %%
 def tally(records: list[tuple[int, str]]) -> Counter:
-    return Counter(word[0] for _, line in records for word in words(line))
+    return Counter(word for _, line in records for word in words(line))
 
 
 tally(verse)
@@ -52,8 +53,8 @@ tally(verse)
 tally(verse[:2]), tally(verse[2:])
 
 # %% [markdown]
-# The obvious repair is to send every tally to one machine, which adds them up. For 26 letters that
-# is fine. For words it is not, because a tally has an entry for every distinct word, and new words
+# The obvious repair is to send every tally to one machine, which adds them up. For a verse that is
+# fine. For the web it is not, because a tally has an entry for every distinct word, and new words
 # never stop coming. Here is the real text, shared out between more and more machines, and the
 # number of entries that the one adding machine would receive.
 
@@ -72,7 +73,7 @@ draw.bars(
 # %% [markdown]
 # The more machines we buy, the more work lands on the last one. The adding has to be shared out as
 # well, and there is a natural way to share it: by *key*. Let one machine add up everything about
-# `s`, and another everything about `t`. Neither needs to hear from the other.
+# `sea`, and another everything about `the`. Neither needs to hear from the other.
 #
 # ## Map, shuffle, reduce
 #
@@ -81,19 +82,26 @@ draw.bars(
 # The **mapper** is called once for each input record, and yields any number of `(key, value)`
 # pairs. The **shuffle** brings all the values that have the same key to one place. The **reducer**
 # is called once for each key, with those values, and yields the pairs of the output.
+#
+# Counting words is for you to write, so we will ask another question of the same kind. Each line
+# of this log names a town and gives some of its temperatures. How hot has each town been?
 
 
 # %%
-def emit_initials(_: int, line: str) -> Pairs:
-    for word in words(line):
-        yield word[0], 1
+weather = [(1, "Oslo 3 9"), (2, "Rome 18 24"), (3, "Lima 21"), (4, "Oslo 12 7"), (5, "Rome 16")]
 
 
-def add_up(letter: str, ones: Iterable[int]) -> Pairs:
-    yield letter, sum(ones)
+def emit_readings(_: int, line: str) -> Pairs:
+    town, *readings = line.split()
+    for reading in readings:
+        yield town, int(reading)
 
 
-initials = Job(emit_initials, add_up)
+def keep_highest(town: str, degrees: Iterable[int]) -> Pairs:
+    yield town, max(degrees)
+
+
+hottest = Job(emit_readings, keep_highest)
 
 # %% [markdown]
 # A `Job` only describes the work. `run` does it, by sharing it out between **tasks**, each of
@@ -101,15 +109,15 @@ initials = Job(emit_initials, add_up)
 # reduce task is called a *reducer* too, like the function that it runs.
 
 # %%
-result = run(initials, verse, maps=2, reducers=2)
+result = run(hottest, weather, maps=2, reducers=2)
 draw.flow(result)
 
 # %% [markdown]
-# Follow the letter `s` from left to right. The input is cut into **splits**, one for each map
-# task, and both tasks emit pairs for `s`. Which reducer should get them? Each task turns the key
-# into a number, its *hash*, and the number picks the reducer. The same key always has the same
-# hash, so the tasks agree without a word between them. The reducer sorts what it is sent, and
-# calls `add_up` on one **group** after another.
+# Follow Oslo from left to right. The input is cut into **splits**, one for each map task, and both
+# tasks emit pairs for Oslo. Which reducer should get them? Each task turns the key into a number,
+# its *hash*, and the number picks the reducer. The same key always has the same hash, so the tasks
+# agree without a word between them. The reducer sorts what it is sent, and calls `keep_highest` on
+# one **group** after another.
 #
 # Each reducer writes one **part** of the output, and `result.parts` lists them. Mostly we want
 # them all together: a result is a collection of pairs, so `dict` accepts it.
@@ -119,7 +127,8 @@ dict(result)
 
 # %% [markdown]
 # Designing a job is mostly the answer to one question: *which records have to meet?* Whatever they
-# have in common is the key.
+# have in common is the key. The value is what the reducer must know about each of them, and that
+# may be very little.
 #
 # ### Exercise 1: `line_lengths`
 #
@@ -127,7 +136,9 @@ dict(result)
 # `(number of words, how many lines have that many)`, with words as `words` finds them. A line
 # without words has length 0. The lines `"To be, or not"`, `"to be"` and `"that is"` give `(2, 2)`
 # and `(4, 1)`.
-#
+
+# %% [markdown]
+# <!-- notebook only -->
 # Replace each `raise NotImplementedError()` with your code, run the cell, and then run the checks
 # under it. Until you have answered, the first check shows what is wanted.
 
@@ -156,10 +167,13 @@ check("line_lengths", line_lengths)
 # splits, other numbers of reducers, and the values in other orders. **Cheap** measures what the
 # job costs, and holds it to the *budget* that the exercise states, if it states one.
 #
-# When a part fails, it hunts for the smallest input that breaks your job and draws it. The report
-# ends with a line that you can paste into a new cell, to run that input again and see whatever
-# your functions print. It is worth seeing all this once: put a mistake in your answer, and run the
-# checks again.
+# When a part fails, it hunts for the smallest input that breaks your job and draws it.
+
+# %% [markdown]
+# <!-- notebook only -->
+# The report ends with a line that you can paste into a new cell, to run that input again and see
+# whatever your functions print. It is worth seeing all this once: put a mistake in your answer, and
+# run the checks again.
 #
 # If you are stuck, ask for a hint. Each call gives one more.
 
@@ -199,20 +213,20 @@ check("word_count", word_count)
 # %% [markdown]
 # ## What a task cannot do
 #
-# Suppose that we also want to know how many lines end in a comma. The habit of a lifetime says to
-# keep a list.
+# Suppose that we also want to know how many lines of the log come from Oslo. The habit of a
+# lifetime says to keep a list.
 
 # %%
 seen = []
 
 
 def emit_and_remember(number: int, line: str) -> Pairs:
-    if line.endswith(","):
+    if line.startswith("Oslo"):
         seen.append(number)
-    yield from emit_initials(number, line)
+    yield from emit_readings(number, line)
 
 
-run(Job(emit_and_remember, add_up), verse, maps=2)
+run(Job(emit_and_remember, keep_highest), weather, maps=2)
 seen
 
 # %% [markdown]
@@ -226,12 +240,12 @@ seen
 
 # %%
 def emit_and_count(number: int, line: str) -> Pairs:
-    if line.endswith(","):
-        count("lines_with_comma")
-    yield from emit_initials(number, line)
+    if line.startswith("Oslo"):
+        count("lines_from_oslo")
+    yield from emit_readings(number, line)
 
 
-run(Job(emit_and_count, add_up), verse, maps=2).counters
+run(Job(emit_and_count, keep_highest), weather, maps=2).counters
 
 # %% [markdown]
 # The engine keeps the other counters itself. Watch `shuffle_records`: those records cross the
@@ -284,13 +298,14 @@ check("anagrams", anagrams)
 # and `flatMap` into any number of them.
 #
 # The way in is a *Spark context*, called `sc` by custom, which takes a few seconds to start. Its
-# method `parallelize` makes an RDD from a list, here with two partitions.
+# method `parallelize` makes an RDD from a list, here with two partitions. A mapper may give many
+# pairs for one record, so it goes to `flatMap`.
 
 # %%
 sc = spark().sparkContext
-texts = sc.parallelize([line for _, line in verse], 2)
-ones = texts.flatMap(words).map(lambda word: (word[0], 1))
-ones
+log = sc.parallelize(weather, 2)
+temperatures = log.flatMap(lambda record: emit_readings(*record))
+temperatures
 
 # %% [markdown]
 # No records appear, because none have been computed. Transformations are **lazy**: they only add
@@ -299,8 +314,8 @@ ones
 # the machine that runs your notebook.
 
 # %%
-doomed = texts.map(lambda line: 1 / 0)  # no error, as nothing has run
-ones.collect()
+doomed = log.map(lambda record: 1 / 0)  # no error, as nothing has run
+temperatures.collect()
 
 # %% [markdown]
 # There are two ways to bring equal keys together. `groupByKey` is our shuffle exactly: it moves
@@ -311,28 +326,28 @@ ones.collect()
 
 # %%
 def by_grouping(pairs: RDD) -> RDD:
-    return pairs.groupByKey().mapValues(sum)
+    return pairs.groupByKey().mapValues(max)
 
 
 def by_reducing(pairs: RDD) -> RDD:
-    return pairs.reduceByKey(lambda a, b: a + b)
+    return pairs.reduceByKey(lambda a, b: a if a > b else b)
 
 
-by_grouping(ones).collect(), by_reducing(ones).collect()
+by_grouping(temperatures).collect(), by_reducing(temperatures).collect()
 
 # %% [markdown]
 # The answers are the same, and the costs are not. Since `reduceByKey` knows how to merge, it does
-# so inside each partition *before* the shuffle, and sends one subtotal for each key. The course's
-# function `measure` runs an action and asks Spark what it cost. Here is its answer for the real
-# text.
+# so inside each partition *before* the shuffle, and sends one value for each key. The course's
+# function `measure` runs an action and asks Spark what it cost. Here is its answer for a log in
+# which the same five lines come 50,000 times.
 
 # %%
 from course_lib.stages import measure
 
-many = sc.parallelize([line for _, line in addresses], 4).flatMap(words).map(lambda w: (w[0], 1))
+many = sc.parallelize(weather * 50_000, 4).flatMap(lambda record: emit_readings(*record))
 draw.bars(
     {way.__name__: measure(way(many).collect).shuffle_bytes for way in (by_grouping, by_reducing)},
-    title="Bytes shuffled to count initials",
+    title="Bytes shuffled to find the highest temperatures",
 )
 
 # %% [markdown]
@@ -405,8 +420,11 @@ check("mrjob_word_count", "mrjob_word_count.py")
 #
 # ## Two million words
 #
-# Back to the question, with your own job and every address since 1790. The call to `needs` stops a
-# cell politely if the answer that it builds on is not ready.
+# Back to the question, with your own job and every address since 1790.
+
+# %% [markdown]
+# <!-- notebook only -->
+# The call to `needs` stops a cell politely if the answer that it builds on is not ready.
 
 # %%
 needs(word_count=word_count)
@@ -457,7 +475,7 @@ draw.table([" ".join(f) for letters, f in families if letters.isalpha()], ["fami
 # %% [markdown]
 # ## Predict, then run
 #
-# **1.** The verse has three different initials. What does `parts` hold if we ask for five reducers?
+# **1.** The log names three towns. What does `parts` hold if we ask for five reducers?
 #
 # <details><summary>Answer</summary>
 #
@@ -467,20 +485,20 @@ draw.table([" ".join(f) for letters, f in families if letters.isalpha()], ["fami
 # </details>
 
 # %%
-run(initials, verse, reducers=5).parts
+run(hottest, weather, reducers=5).parts
 
 # %% [markdown]
 # **2.** Does `shuffle_records` change between one map task and four?
 #
 # <details><summary>Answer</summary>
 #
-# No. This mapper yields one pair for each word, whichever task it runs in, and every pair is
+# No. This mapper yields one pair for each reading, whichever task it runs in, and every pair is
 # shuffled. More machines share the work; they do not shrink it.
 #
 # </details>
 
 # %%
-[run(initials, verse, maps=n).counters["shuffle_records"] for n in (1, 4)]
+[run(hottest, weather, maps=n).counters["shuffle_records"] for n in (1, 4)]
 
 # %% [markdown]
 # **3.** Each reducer sorts its keys. Is the output of three reducers, read one after another, in
@@ -494,8 +512,8 @@ run(initials, verse, reducers=5).parts
 # </details>
 
 # %%
-pangram = [(1, "the quick brown fox jumps over a lazy dog")]
-[[letter for letter, _ in part] for part in run(initials, pangram, reducers=3).parts]
+wider = [*weather, (6, "Accra 31"), (7, "Bern 8"), (8, "Kyiv 5"), (9, "Suva 29")]
+[[town for town, _ in part] for part in run(hottest, wider, reducers=3).parts]
 
 # %% [markdown]
 # ## Summary

@@ -240,7 +240,7 @@ def keep_seeded(number: int, value: object) -> Pairs:
 
 
 for maps in (1, 2, 4):
-    print(kept(Job(keep_seeded), maps), maps, "map task(s)")
+    print(kept(Job(keep_seeded), maps), f"maps={maps}")
 
 # %% [markdown]
 # The last row is one pattern, four times over. Each task has its own copy of the dice, and every
@@ -266,7 +266,7 @@ def keep_quarter(number: int, value: object) -> Pairs:
 
 
 for maps in (1, 2, 4):
-    print(kept(Job(keep_quarter), maps), maps, "map task(s)")
+    print(kept(Job(keep_quarter), maps), f"maps={maps}")
 
 # %% [markdown]
 # That is a repeatable sample, and it is fair: every row has the same chance. So let us put it to
@@ -453,7 +453,7 @@ check("spark_parse_delays", spark_parse_delays)
 needs(spark_parse_delays=spark_parse_delays)
 
 parsing = measure(spark_parse_delays(raw).count)
-print(f"{parsing.value:,} flights left; {parsing.tasks} task(s), {parsing.shuffles} shuffles")
+{"flights that left": parsing.value, "tasks": parsing.tasks, "shuffles": parsing.shuffles}
 
 # %% [markdown]
 # No shuffle, but only one task! Our file is compressed with gzip, which can be read only from its

@@ -393,7 +393,7 @@ needs(broadcast_join=broadcast_join)
 
 register = [plane for _, plane in datasets.planes()]
 inner = run(broadcast_join(register, "tailnum"), january, maps=4)
-f"{sum(plane['seats'] for _, (_, plane) in inner):,} seats on {len(inner):,} flights"
+print(f"{sum(plane['seats'] for _, (_, plane) in inner):,} seats on {len(inner):,} flights")
 
 # %% [markdown]
 # Three million seats is a plausible number, and it would go into a report unchallenged. But

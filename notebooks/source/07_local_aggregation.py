@@ -112,8 +112,6 @@ draw.curves(scaling, logx=True, logy=True, xlabel="machines", ylabel="records at
 #
 # *Budget:* one shuffled record for each distinct route of each map task. Here and in every exercise
 # of this lesson, no reducer may get more than 75% of the shuffle.
-#
-# For a nudge, run `from autograder import hint` and `hint("busy_routes")` in a new cell.
 
 
 # %%
@@ -140,6 +138,11 @@ def busy_routes(least: int) -> Job:
 
 # %%
 check("busy_routes", busy_routes)
+
+# %%
+from autograder import hint
+
+hint("busy_routes")
 
 # %% [markdown]
 # ## When the answer is not enough

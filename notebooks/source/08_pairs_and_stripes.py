@@ -86,8 +86,7 @@ draw.matrix(
 # | **hat** | 2 | 1 | |
 #
 # *Budget:* one shuffled record for each distinct pair of each map task. In all five exercises, no
-# reducer may get more than 75% of the shuffle. (For hints: `from autograder import hint`, and then
-# `hint("cooccurrence_pairs")`.)
+# reducer may get more than 75% of the shuffle.
 
 
 # %%
@@ -111,6 +110,11 @@ cooccurrence_pairs = Job(emit_word_pairs, total_of_cell, combiner=total_of_cell)
 
 # %%
 check("cooccurrence_pairs", cooccurrence_pairs)
+
+# %%
+from autograder import hint
+
+hint("cooccurrence_pairs")
 
 # %% [markdown]
 # It is right, and it has a combiner. Is it cheap? Compare it with the letters, on 500 sentences.

@@ -48,8 +48,7 @@ six = [("EWR", "UA"), ("JFK", "AA"), ("EWR", "UA"), ("EWR", "AA"), ("JFK", "B6")
 # give four stripes, among them `("cat", {"a": 0.5, "hat": 0.25, "nap": 0.25})`.
 #
 # *Budget:* two shuffled records for each distinct word of each map task. Throughout the lesson, no
-# reducer may get more than 75% of the shuffle. If you are stuck, `from autograder import hint` and
-# call `hint("relative_frequency_stripes")`.
+# reducer may get more than 75% of the shuffle.
 
 
 # %%
@@ -83,6 +82,11 @@ relative_frequency_stripes = Job(emit_stripes, reduce_stripes, combiner=combine_
 
 # %%
 check("relative_frequency_stripes", relative_frequency_stripes)
+
+# %%
+from autograder import hint
+
+hint("relative_frequency_stripes")
 
 # %% [markdown]
 # ## The total that comes too late

@@ -136,6 +136,11 @@ def matrix_vector(vector: list[float]) -> Job:
 # %%
 check("matrix_vector", matrix_vector)
 
+# %%
+from autograder import hint
+
+hint("matrix_vector")
+
 # %% [markdown]
 # A vector of ones makes $Lx$ the number of links on each page. Feed that result back in, and you
 # have the number of two-click journeys that start there. Multiplying by one matrix again and again
@@ -512,7 +517,7 @@ needs(count_products=count_products)
 tall = {(i, 0): 1 for i in range(100)}
 for left, right in [(tall, transpose(tall)), (transpose(tall), tall)]:
     sizes = dict(run(count_products, tagged(A=entries(left), B=entries(right))))
-    print(len(sizes), "layer(s),", sum(sizes.values()), "products")
+    print({"layers": len(sizes), "products": sum(sizes.values())})
 
 # %% [markdown]
 # **2.** Multiply every row and column number in `A` and `B` by a million, so that the textbook

@@ -174,6 +174,11 @@ def to_blocks(shape: tuple[int, int], size: int) -> Job:
 # %%
 check("to_blocks", to_blocks)
 
+# %%
+from autograder import hint
+
+hint("to_blocks")
+
 # %% [markdown]
 # ## The product in one pass
 #

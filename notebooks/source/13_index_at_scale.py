@@ -352,6 +352,7 @@ postings = Job(emit_postings, gather_lists, partitioner=by_term)
 check("postings", postings)
 
 # %% [markdown]
+# <!-- notebook only -->
 # If you are stuck, each run of the next cell gives one more hint.
 
 # %%
@@ -526,7 +527,9 @@ draw.bars(bits, title="Binary digits for each posting")
 needs(postings=postings)
 
 lonely = sum(len(found) == 1 for found in index.values())
-f"{lonely / len(index):.0%} of terms, {lonely / sum(map(len, index.values())):.0%} of postings"
+print(
+    f"{lonely / len(index):.0%} of terms, {lonely / sum(map(len, index.values())):.0%} of postings"
+)
 
 # %% [markdown]
 # **3.** Without `groupby`, a reducer can remember the previous page and report on it when the page

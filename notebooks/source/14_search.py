@@ -233,6 +233,7 @@ def ranked_search(query: str, table: Table) -> Job:
 check("ranked_search", ranked_search)
 
 # %% [markdown]
+# <!-- notebook only -->
 # The hard part is choosing the key. Each run of the next cell gives one more hint about it.
 
 # %%
@@ -489,9 +490,13 @@ for query in ("list comprehension", "comprehension list"):
 #
 # ## Your search engine
 #
-# For 530 pages, a job for each query is quick enough. Type a query and press **Enter**, and your
-# `ranked_search` runs on the real index. Try *walrus*, or *spam eggs*. Then see whether you can
-# make `search` better: rank with `best_matches`, or with a blend of its score and the PageRank.
+# For 530 pages, a job for each query is quick enough, so here is your `ranked_search` on the real
+# index. See whether you can make `search` better: rank with `best_matches`, or with a blend of its
+# score and the PageRank.
+
+# %% [markdown]
+# <!-- notebook only -->
+# Type a query in the box and press **Enter**. Try *walrus*, or *spam eggs*.
 
 # %%
 needs(ranked_search=ranked_search)

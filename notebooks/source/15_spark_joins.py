@@ -20,8 +20,11 @@ from course_lib import datasets, draw, spark
 from course_lib.stages import measure
 
 # %% [markdown]
-# We start Spark with its web interface, the **Spark UI**. If this notebook runs on your own
-# machine, open the address in another tab, and keep it there.
+# We start Spark with its web interface, the **Spark UI**.
+
+# %% [markdown]
+# <!-- notebook only -->
+# If this notebook runs on your own machine, open the address in another tab, and keep it there.
 
 # %%
 sc = spark(ui=True).sparkContext
@@ -44,10 +47,12 @@ draw.graph(four)
 # after one round it has 1.3, and the others have 1.1.
 #
 # In [lesson 12](12_pagerank.ipynb) a page carried its links with it through every job. In Spark the
-# links can be an RDD of their own, made once. Each round then uses `join`, which turns `(page,
-# targets)` and `(page, score)` into `(page, (targets, score))`. In two places we must change the
-# values of an RDD of pairs. There is more than one way to do that, so `status` takes the way as an
-# argument, `revalue`. We begin with the obvious one, which uses `map`.
+# links can be an RDD of their own, which `partitionBy` shuffles once, by source. Each round then
+# uses `join`, which turns `(page, target)` and `(page, score)` into `(page, (target, score))`. The
+# values of that join are all that a target has to hear.
+#
+# In two places we must change the values of an RDD of pairs. There is more than one way to do that,
+# so `status` takes the way as an argument, `revalue`. We begin with the obvious one, `map`.
 
 
 # %%
@@ -55,16 +60,11 @@ def with_map(pairs: RDD, change: Callable) -> RDD:
     return pairs.map(lambda pair: (pair[0], change(pair[1])))
 
 
-def endorse(joined: tuple) -> list[tuple]:
-    targets, score = joined
-    return [(target, score) for target in targets]
-
-
 def status(edges: RDD, rounds: int, revalue: Callable) -> RDD:
-    links = edges.distinct().groupByKey().cache()
-    scores = revalue(links, lambda _: 1)
+    links = edges.partitionBy(2).cache()
+    scores = revalue(edges.groupByKey(2), lambda _: 1)  # one record for each page that has links
     for _ in range(rounds):
-        heard = links.join(scores).values().flatMap(endorse).reduceByKey(add)
+        heard = links.join(scores).values().reduceByKey(add)
         scores = revalue(heard, lambda total: 1 + total / 10)
     return scores
 
@@ -88,7 +88,7 @@ status(toy, 1, with_map).collectAsMap()
 #
 # There are two kinds of step in a lineage. In a **narrow** dependency, such as `map`, `filter` or
 # `flatMap`, a partition is made from one partition of the parent. In a **wide** one, such as
-# `distinct` or `groupByKey`, it may need records from all of them, and that is a shuffle. Spark
+# `partitionBy` or `groupByKey`, it may need records from all of them, and that is a shuffle. Spark
 # cuts the lineage at every shuffle, and calls the pieces **stages**. A stage runs as one task for
 # each partition, and a task pulls each record through all the narrow steps without storing it.
 #
@@ -100,10 +100,10 @@ slow = measure(status(toy, 2, with_map))
 len(slow.stages), [stage.tasks for stage in slow.stages]
 
 # %% [markdown]
-# Seven stages: `distinct` and `groupByKey` shuffle once, `join` and `reduceByKey` shuffle in each
-# round, and then comes the result.
+# Seven stages: `partitionBy` and `groupByKey` shuffle once, `join` and `reduceByKey` shuffle in
+# each round, and then comes the result.
 #
-# Find this run in the UI. It is the top row of the **Jobs** tab, as each action makes a job. Click
+# In the UI, this run is the top row of the **Jobs** tab, as each action makes a job. Click
 # its description and open **DAG Visualization**. Each large box is a stage, each line between two
 # boxes is a shuffle, and a green dot is a cached RDD. The names are those of Spark's own machinery,
 # so PySpark's shuffles all read `partitionBy`, and a join shows as a `union`. The table underneath
@@ -189,9 +189,8 @@ draw.table(
 )
 
 # %% [markdown]
-# One word costs six times the tasks and nearly three times the bytes. And that is on one machine,
-# where a shuffle is only a file. On a cluster those bytes cross the network. Here they are, stage
-# by stage.
+# One word costs six times the tasks and three times the bytes. And that is on one machine, where a
+# shuffle is only a file. On a cluster those bytes cross the network. Here they are, stage by stage.
 
 # %%
 draw.curves(
@@ -201,15 +200,15 @@ draw.curves(
 )
 
 # %% [markdown]
-# Both programs pay twice at the start, to build the links. After that, each tooth of the saw is the
-# whole graph, shuffled for a join.
+# Both programs pay twice at the start, for the links and for the first scores. After that, each
+# tooth of the saw is the whole graph, shuffled for a join.
 #
 # ### Exercise 1: `spark_adjacency`
 #
-# Our links took two shuffles to build, and one is enough. Write a function of an RDD of `(source,
-# target)`, in which a link may repeat, and a number `partitions`. Return an RDD of `(source, sorted
-# list of distinct targets)`. Pages are strings. The links `a→c`, `b→a`, `a→b` and `a→c` give `("a",
-# ["b", "c"])` and `("b", ["a"])`.
+# A crawl may find a link twice. The call `distinct` drops repeats, but it costs a shuffle of its
+# own. Write a function of an RDD of `(source, target)`, in which a link may repeat, and a number
+# `partitions`. Return an RDD of `(source, sorted list of distinct targets)`. Pages are strings. The
+# links `a→c`, `b→a`, `a→b` and `a→c` give `("a", ["b", "c"])` and `("b", ["a"])`.
 #
 # Every call that shuffles by key can be told how many partitions to make, as in
 # `pairs.reduceByKey(add, 8)` or `left.join(right, 8)`.
@@ -339,9 +338,18 @@ draw.graphs(
 )
 
 # %% [markdown]
+# The usual program prepares its links with `distinct` and `groupByKey`. Two iterations of it take
+# five stages, or seven if `map` stands where `mapValues` should. Yours may do better still.
+
+# %%
+needs(spark_pagerank_copartitioned=spark_pagerank_copartitioned)
+
+len(measure(lambda: spark_pagerank_copartitioned(toy, 2).collect(), detail=False).stages)
+
+# %% [markdown]
 # ## The pages that a join loses
 #
-# That exercise promised that every page has links in and out. The real web makes no such promise.
+# Exercise 3 promised that every page has links in and out. The real web makes no such promise.
 # How many pages went into our five rounds of `status`, and how many came out?
 
 # %%
@@ -547,8 +555,7 @@ len(uneven.stages), uneven.stages[-1].tasks
 # <details><summary>Answer</summary>
 #
 # Three, then one. The files of a shuffle stay on the workers' disks, so Spark skips the stages that
-# wrote them. Look for the grey boxes in the UI. What `cache` saves is the work *after* the last
-# shuffle.
+# wrote them. The UI draws them grey. What `cache` saves is the work *after* the last shuffle.
 #
 # </details>
 

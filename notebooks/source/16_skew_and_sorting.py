@@ -110,7 +110,7 @@ hint("hot_keys")
 # values are not repeats.
 
 # %%
-f"{len(set(flown)) / len(flown):.0%} of the records are distinct"
+print(f"{len(set(flown)) / len(flown):.0%} of the records are distinct")
 
 # %% [markdown]
 # If one key is too large for a reducer, we must make it into several. Add a small number to the
