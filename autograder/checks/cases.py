@@ -37,6 +37,11 @@ def attempts(exercise: Exercise, part: Part, seed: str | None) -> Iterator[tuple
             yield case, fitted(exercise, case, schedule)
 
 
+def costed(exercise: Exercise) -> list[tuple[Case, Schedule]]:
+    """Where the visible check measures the budgets, if there are any."""
+    return list(attempts(exercise, "cheap", None)) if exercise.budgets else []
+
+
 def fitted(exercise: Exercise, case: Case, schedule: Schedule) -> Schedule:
     """`schedule`, with the choices taken out that this exercise does not leave open."""
     if exercise.form not in ("job", "driver"):

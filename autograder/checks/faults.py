@@ -2,15 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from math import inf, isnan
 from typing import TypeVar
 
 from autograder.checks.budgets import MEASURES
 from autograder.checks.compare import unordered
-from autograder.checks.exercise import Budget, Case, Difference, Exercise, Law, Part
+from autograder.checks.exercise import Budget, Case, Difference, Exercise, Law, Mistake, Part
 from autograder.runner.protocol import Outcome
 from course_lib.schedule import Schedule
 
 T = TypeVar("T")
+
+_ERRORS = {
+    "form": "the answer cannot be run",
+    "no-spark": "the answer cannot be run",
+    "never-stops": "the answer does not stop",
+}
 
 _SAME_KEYS = Law(
     "combiner-key",
@@ -36,14 +44,13 @@ def fault_in(
 ) -> Fault | None:
     if outcome.error:
         kind, text = outcome.error
-        headline = "the answer raises an error" if kind == "crash" else "the answer cannot be run"
-        return Fault("error", kind, headline, text)
+        return Fault("error", kind, _ERRORS.get(kind, "the answer raises an error"), text)
     expected, compare = exercise.expected(case), exercise.compare or unordered
     misshapen: Difference | None = Difference("wrong-shape", f"It should be {exercise.gives}.")
     if found := guarded(lambda: compare(expected, outcome, case), misshapen):
         return Fault("output", found.kind, "the output is wrong", found.text)
     for law in (*exercise.laws, _SAME_KEYS):
-        if law.part == part and not guarded(lambda: law.holds(case, outcome), False):  # noqa: B023
+        if law.part == part and not guarded(partial(law.holds, case, outcome), False):
             detail = law.note(case, outcome) if law.note else ""
             return Fault(law.name, law.name, law.headline, detail, law.advice)
     for budget in exercise.budgets if part == "cheap" else ():
@@ -54,10 +61,14 @@ def fault_in(
     return None
 
 
+def mistakes_in(exercise: Exercise, case: Case, outcome: Outcome) -> list[Mistake]:
+    return [one for one in exercise.mistakes if guarded(partial(one.fits, case, outcome), False)]
+
+
 def spent(budget: Budget, case: Case, outcome: Outcome) -> float:
     read = budget.read or (lambda case, outcome: outcome.costs[budget.measure])
-    cost = guarded(lambda: float(read(case, outcome)), float("inf"))
-    return cost if cost == cost else float("inf")
+    cost = guarded(lambda: float(read(case, outcome)), inf)
+    return inf if isnan(cost) else cost
 
 
 def spending(budget: Budget, case: Case, schedule: Schedule, outcome: Outcome) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checks.cases import PLAIN, attempts, fitted
-from autograder.checks.exercise import Case, Exercise, Part
+from autograder.checks.exercise import Case, Exercise, Mistake, Part
 from autograder.checks.explain import explain, unanswered
-from autograder.checks.faults import Fault, fault_in, spending
-from autograder.checks.shrink import shrink
+from autograder.checks.faults import Fault, fault_in, mistakes_in, spending
+from autograder.checks.shrink import Attempt, shrink
 from autograder.checks.verdict import Finding, Report, Verdict
 from autograder.runner.protocol import Outcome, Trial
 from course_lib.schedule import Schedule
@@ -74,33 +74,49 @@ class Judge:
         tried = list(attempts(exercise, part, seed))
         for case, schedule in tried:
             if fault := self.fault(part, case, schedule):
-                return replace(failed, finding=self._finding(part, case, schedule, fault))
+                return replace(failed, finding=self._finding(part, (case, schedule), fault))
         if part == "right" and exercise.form == "driver":
             case, schedule = tried[0]
             starved = self.outcome(case, schedule, lose_output=True)
             found = fault_in(exercise, part, case, schedule, starved)
             if found is None or found.family not in ("error", "output"):
-                finding = explain(self, part, (case, schedule), _NO_JOB, (case, schedule))
+                finding = explain(self, (case, schedule), _NO_JOB)
                 return replace(failed, finding=finding)
         return replace(failed, passed=True, summary=self._summary(part, tried))
 
-    def _finding(self, part: Part, case: Case, schedule: Schedule, fault: Fault) -> Finding:
-        exercise = self.exercise
+    def _finding(self, part: Part, first: Attempt, fault: Fault) -> Finding:
         if fault.kind == "unanswered":
-            return unanswered(exercise)
+            return unanswered(self.exercise)
+        smallest, mistakes = self._shrunk(part, first, fault), []
+        if fault.family in ("error", "output"):
+            mistakes = self._mistakes(*smallest)
+            if not mistakes and (mistakes := self._mistakes(*first)):
+                # The input on show must be one that has the mistake in the headline.
+                smallest = self._shrunk(part, first, fault, mistakes[0])
+        fault = self.fault(part, *smallest) or fault
+        return explain(self, smallest, fault, next(iter(mistakes), None))
+
+    def _mistakes(self, case: Case, schedule: Schedule) -> list[Mistake]:
+        return mistakes_in(self.exercise, case, self.outcome(case, schedule))
+
+    def _shrunk(
+        self, part: Part, first: Attempt, fault: Fault, keeping: Mistake | None = None
+    ) -> Attempt:
+        exercise = self.exercise
+        settled = fault.kind in ("form", "no-spark", "never-stops")
+        if settled or (fault.budget and not fault.budget.shrinks):
+            return first
 
         def fails(case: Case, schedule: Schedule) -> bool:
             if schedule != fitted(exercise, case, schedule):
                 return False
             found = self.fault(part, case, schedule)
-            return found is not None and found.family == fault.family
+            if found is None or found.family != fault.family:
+                return False
+            return keeping is None or keeping in self._mistakes(case, schedule)
 
-        smallest = case, schedule
-        settled = fault.kind in ("form", "no-spark", "never-stops")
-        if not settled and (fault.budget is None or fault.budget.shrinks):
-            tries = _SHRINK_TRIES.get(exercise.form, _SPARK_SHRINK_TRIES)
-            smallest = shrink(smallest, fails, exercise.allows, tries, bool(fault.budget))
-        return explain(self, part, smallest, self.fault(part, *smallest) or fault, (case, schedule))
+        tries = _SHRINK_TRIES.get(exercise.form, _SPARK_SHRINK_TRIES)
+        return shrink(first, fails, exercise.allows, tries, keep_schedule=bool(fault.budget))
 
     def _summary(self, part: Part, tried: list[tuple[Case, Schedule]]) -> str:
         if part == "right":

@@ -8,9 +8,11 @@ from functools import partial
 from typing import Any
 
 from autograder.checks import catalog
-from autograder.checks.cases import PLAIN
+from autograder.checks.cases import PLAIN, costed
 from autograder.checks.exercise import Case
+from autograder.checks.faults import fault_in
 from autograder.checks.judge import Judge, trial_for
+from autograder.checks.report_html import forms
 from autograder.checks.verdict import Report
 from autograder.checks.wording import shown, shown_like
 from autograder.runner.protocol import Outcome
@@ -57,7 +59,7 @@ def check(exercise_id: str, answer: Any, *, part: str | None = None, hidden: boo
 
         passed = {verdict.part: verdict.passed for verdict in report.verdicts}
         publish_display_data(  # type: ignore[no-untyped-call]
-            {"text/html": report.html(), "text/plain": report.text()},
+            forms(report),
             {"mrcourse": {"exercise": exercise_id, "passed": passed}},  # read by `progress`
         )
     else:
@@ -83,20 +85,35 @@ def needs(**answers: Any) -> None:
             raise Waiting(f"This cell waits for your answer to {exercise_id}.")
 
 
-def replay(exercise_id: str, answer: Any, records: list[Any], /, **options: Any) -> None:
-    """Run `answer` on one case, with what it prints, and draw the run. A failure gives the call."""
-    exercise = catalog.find(exercise_id)
-    chosen = {f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options}
-    if chosen.get("splits"):
-        chosen["maps"] = len(chosen["splits"])
-    case = Case(list(records), {**exercise.example.params, **options})
-    trial = replace(trial_for(exercise, case, replace(PLAIN, **chosen)), traced=True)
+def replay(
+    exercise_id: str, answer: Any, records: list[Any] | None = None, /, **options: Any
+) -> None:
+    """Run `answer` on one case, with what it prints, and draw the run. A failure gives the call.
+
+    Without `records`, the case is the large one on which the budget is measured.
+    """
+    judge = judge_for(exercise_id, answer)
+    exercise = judge.exercise
+    if records is None:
+        large = costed(exercise) or [(exercise.example, PLAIN)]
+        case, schedule = next((one for one in large if judge.fault("cheap", *one)), large[0])
+    else:
+        chosen = {f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options}
+        if chosen.get("splits"):
+            chosen["maps"] = len(chosen["splits"])
+        case = Case(list(records), {**exercise.example.params, **options})
+        schedule = replace(PLAIN, **chosen)
+    trial = replace(trial_for(exercise, case, schedule), traced=True)
     outcome, expected = Outcome.from_plain(perform_aloud(answer, trial)), exercise.expected(case)
     print("expected ", shown(expected))
     if outcome.error:
         print("error    ", outcome.error[1].replace("\n", "\n" + " " * 10))
     else:
         print("got      ", shown_like(expected, outcome.output))
+    fault = fault_in(exercise, "cheap", case, schedule, outcome)
+    # A budget that does not shrink holds for large inputs only.
+    if fault and fault.budget and (records is None or fault.budget.shrinks):
+        print("cost     ", fault.detail)
     if outcome.traces and _in_notebook():
         from IPython.display import display
 

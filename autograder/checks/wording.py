@@ -6,7 +6,8 @@ from typing import Any
 from autograder.checks.exercise import Case, Exercise
 from course_lib.schedule import REVERSED, Schedule
 
-WIDTH = 400
+WIDTH = 400  # characters of one value
+ONE_LINE = 70  # beyond this, each task's input has a line of its own
 
 
 def literal(value: Any, digits: int | None = None) -> str:
@@ -60,7 +61,8 @@ def input_rows(
         splits = [" ".join(map(shown, case.records[a:b])) or "no records" for a, b in bounds]
         if len(splits) > 1 and exercise.form != "driver" and len(exercise.inputs) < 2:
             unit = "partition" if exercise.on_spark else "map task"
-            text = "    ".join(f"{unit} {n}: {split}" for n, split in enumerate(splits))
+            tasks = [f"{unit} {n}: {split}" for n, split in enumerate(splits)]
+            text = ("    " if sum(map(len, tasks)) <= ONE_LINE else "\n").join(tasks)
         elif exercise.given == "dict" and not exercise.inputs:
             text = shown(dict(case.records))
         else:
@@ -84,4 +86,4 @@ def schedule_words(exercise: Exercise, schedule: Schedule) -> str:
 def passes_words(schedule: Schedule) -> str:
     words = {0: "no combiner", 1: "one pass", 2: "two passes"}
     text = words.get(schedule.combiner_passes, f"{schedule.combiner_passes} passes")
-    return text + " on half a group" * schedule.partial
+    return f"{text} on half a group" if schedule.partial else text

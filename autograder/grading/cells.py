@@ -34,6 +34,11 @@ class Cell:
     def calls(self) -> list[cell_code.Call]:
         return [step for step in self.steps if isinstance(step, cell_code.Call)]
 
+    @property
+    def subject(self) -> str:
+        """What a test is reported under: its exercise, or its own id if it has plain asserts."""
+        return self.calls[0].exercise if self.calls else self.grade_id
+
     @cached_property
     def names(self) -> cell_code.Names:
         if self.role == "test":
@@ -81,6 +86,11 @@ def cells_in(notebook: Any) -> list[Cell]:
         attached = mapping(cell.get("attachments"))
         found.append(Cell(role, kind, text, str(cell.get("id", "")), marks, attachments=attached))
     return found
+
+
+def checks_in(cells: list[Cell]) -> list[cell_code.Call]:
+    """The calls of `check` in a source's test cells."""
+    return [call for cell in cells if cell.role == "test" for call in cell_code.calls(cell.source)]
 
 
 def template(

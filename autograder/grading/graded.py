@@ -67,8 +67,7 @@ def _code() -> str:
 def _shown(cell: Cell, place: int, found: Mark) -> dict[str, Any]:
     facts: dict[str, Any] = {"role": cell.role, "own": cell.own}
     if cell.role == "test":
-        exercise = cell.calls[0].exercise if cell.calls else cell.grade_id
-        facts |= {"score": found.score, "exercise": exercise}
+        facts |= {"score": found.score, "exercise": cell.subject}
         facts |= {"diagnosis": found.diagnosis, "headline": found.headline}
     elif cell.marks.get("grade") and cell.role == "answer" and not cell.own:
         facts["score"] = 0  # nothing was written, so there is nothing to mark

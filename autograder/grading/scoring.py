@@ -8,7 +8,8 @@ from autograder import cell_code
 from autograder.cell_code import Call
 from autograder.checks import catalog
 from autograder.checks.judge import Judge
-from autograder.checks.verdict import Report
+from autograder.checks.report_html import forms
+from autograder.checks.verdict import Finding, Report
 from autograder.grading import outputs
 from autograder.grading.cells import Cell
 from autograder.grading.limits import Stopped
@@ -41,6 +42,7 @@ class Scorer:
     root: Path
     seed: str | None
     _judging: tuple[tuple[str, str], Judge] | None = None
+    _explained: frozenset[str] = frozenset()  # the diagnoses that this judge has given so far
 
     def forget(self) -> None:
         """Other code has run, so an answer may no longer do what it did."""
@@ -60,22 +62,27 @@ class Scorer:
                 value = reply.get("value")
             elif self.seed is not None or not step.hidden:
                 report, value = self._report(step), None
+                if report.finding:
+                    return self._failed_check(report, report.finding)
                 # A part is checked twice, and its points are shown once.
                 repeated = replace(step, hidden=True) in cell.steps and not step.hidden
-                if report.finding or not (repeated and self.seed):
+                if not (repeated and self.seed):
                     shown.append(_displayed(report))
-                if finding := report.finding:
-                    # nbgrader's own tools take an error output as the sign of a failed cell.
-                    failed = outputs.error("CheckFailed", f"{step.exercise} has not passed.")
-                    crashed = finding.kind == "form" or any(r[0] == "error" for r in finding.rows)
-                    kind, text = outputs.text(finding.kind), report.text()
-                    return Mark(
-                        0, False, [shown[-1], failed], kind, finding.headline, text, crashed
-                    )
         score = _credit(value, points)
         if score < points:
             return Mark(score, False, shown, "partial-credit", "the test gave part of its points")
         return Mark(score, True, shown)
+
+    def _failed_check(self, report: Report, finding: Finding) -> Mark:
+        shown = [
+            _displayed(replace(report, explained=self._explained)),
+            # nbgrader's own tools take an error output as the sign of a failed cell.
+            outputs.error("CheckFailed", f"{report.exercise} has not passed."),
+        ]
+        self._explained |= {finding.kind}
+        crashed = finding.kind == "form" or any(label == "error" for label, _ in finding.rows)
+        kind = outputs.text(finding.kind)
+        return Mark(0, False, shown, kind, finding.headline, report.text(), crashed)
 
     def _report(self, call: Call) -> Report:
         subject = call.exercise, call.answer
@@ -83,13 +90,13 @@ class Scorer:
             ask, exercise = self.session.ask, catalog.find(call.exercise, self.root)
             ask("take", call.answer)
             judge = Judge(exercise, lambda trial: ask("trial", trial.to_plain()).get("outcome"))
-            self._judging = subject, judge
+            self._judging, self._explained = (subject, judge), frozenset()
         return self._judging[1].report(call.part, self.seed if call.hidden else None)
 
 
 def _displayed(report: Report) -> dict[str, Any]:
-    forms = {"text/html": report.html(), "text/plain": report.text()}
-    return outputs.displayed({kind: outputs.text(form, len(form)) for kind, form in forms.items()})
+    whole = {kind: outputs.text(form, len(form)) for kind, form in forms(report).items()}
+    return outputs.displayed(whole)
 
 
 def _credit(value: Any, points: float) -> float:

@@ -1,6 +1,7 @@
 """`mrcourse check`: the visible checks of a student's own notebook, run as grading runs them."""
 
 import json
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,15 @@ from autograder.grading.limits import Limits
 from autograder.grading.marking import Setting, mark
 from autograder.grading.rebuild import rebuild
 from autograder.problems import Problem, unknown
+from autograder.study import work_folder
 
 
 def check_notebook(file: Path) -> bool:
     """Print the points and the failures, and return whether everything passed."""
     if not file.is_file():
-        nearby = (file if file.is_dir() else file.parent).glob("*.ipynb")
-        raise unknown("notebook", str(file), sorted(map(str, nearby)))
+        nearby = sorted((file if file.is_dir() else file.parent).glob("*.ipynb"))
+        own = nearby or sorted(work_folder.default().glob("*.ipynb"))
+        raise unknown("notebook", str(file), map(str, own))
     folder = file.resolve().parent
     try:
         submitted, metadata = submission.read(file)
@@ -27,7 +30,7 @@ def check_notebook(file: Path) -> bool:
     except NotGradable as cause:
         raise Problem(f"{file}: {cause}") from None
     earned = offered = 0.0
-    said: set[str] = set()
+    said: set[tuple[str, str]] = set()
     for place, cell in enumerate(cells):
         if cell.role == "answer" and cell.own and place in marks and marks[place].error:
             print(f"The cell of {cell.grade_id} raises {marks[place].error}")
@@ -36,10 +39,10 @@ def check_notebook(file: Path) -> bool:
         found, points = marks[place], cell.marks["points"]
         earned, offered = earned + found.score, offered + points
         print(f"  {found.score:g}/{points:g}  {cell.grade_id}  {found.headline}".rstrip())
-        if found.error not in said | {""} and found.diagnosis != "unanswered":
-            said.add(found.error)
-            for line in found.error.splitlines():  # a replay line may hold thousands of records
-                print(" " * 7 + line[:1000] + " …" * (len(line) > 1000))
+        failure = cell.subject, found.diagnosis
+        if found.error and found.diagnosis != "unanswered" and failure not in said:
+            said.add(failure)
+            print(textwrap.indent(found.error, " " * 7))
     print(f"{file.name}: {earned:g}/{offered:g} points")
     return all(marks[place].passed for place, cell in enumerate(cells) if cell.role == "test")
 

@@ -1,11 +1,17 @@
 """`check` and its companions, as a notebook calls them."""
 
+from dataclasses import replace
+from functools import partial
+
 import pytest
 
 from autograder import check, hint, needs
-from autograder.checks import catalog
+from autograder.checks import Mistake, catalog
 from autograder.checks.cases import attempts
+from autograder.checks.judge import Judge
 from autograder.checks.notebook import Waiting, judge_for
+from autograder.checks.report_html import html
+from autograder.runner.trials import perform
 from course_lib import Job, words
 
 
@@ -76,9 +82,32 @@ def test_hidden_inputs_follow_the_seed_and_are_larger():
 
 
 def test_record_text_stays_text():
-    html = judge_for("word_count", Job(lambda *_: [("<script>", 1)], total)).report().html()
-    assert "&lt;script&gt;" in html
-    assert "<script" not in html
+    page = html(judge_for("word_count", Job(lambda *_: [("<script>", 1)], total)).report())
+    assert "&lt;script&gt;" in page
+    assert "<script" not in page
+
+
+def test_a_large_input_replays_by_a_short_line_that_shows_the_cost(capsys):
+    def one_reducer(key, reducers):
+        return 0
+
+    crowded = Job(ones, total, partitioner=one_reducer)
+    line = failure(crowded, part="cheap").splitlines()[-1].strip()
+    assert len(line) < 100
+    capsys.readouterr()
+    exec(line, {"word_count": crowded})
+    assert "100% (budget 75%)" in capsys.readouterr().out
+
+
+def test_a_known_mistake_is_shown_on_an_input_that_has_it():
+    def repeats(case, outcome):
+        return any(n > 1 for _, n in exercise.expected(case).items())
+
+    known = Mistake("repeats", "a word comes twice", repeats, "")
+    exercise = replace(catalog.find("word_count"), mistakes=[known])
+    finding = Judge(exercise, partial(perform, Job(lambda *_: [], total))).report().finding
+    assert finding.kind == "repeats"
+    assert max(exercise.expected(finding.attempt[0]).values()) > 1
 
 
 def test_hints_come_one_at_a_time(capsys):

@@ -38,7 +38,7 @@ def test_nbgrader_autograde_and_feedback(root, lesson):
     for student, score in expected.items():
         page = (root / "feedback" / student / lesson / f"{lesson}.html").read_text()
         assert f"<b>{score:g} / {most:g}</b>" in page
-        assert ("the answer changes when the combiner runs" in page) == (student == "means")
+        assert page.count("A combiner may run any number of times") == (student == "means")
 
 
 MEAN_OF_MEANS = """
