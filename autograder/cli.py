@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from autograder.course.folder import Course
 
 STUDENTS, INSTRUCTORS = "For students and readers", "For instructors, in the course folder"
-Lesson = Annotated[str, Argument(help="The notebook's stem, such as 01_word_count.")]
+Lesson = Annotated[str, Argument(help="The notebook's stem, such as 01_word_count, or its number.")]
 
 app = typer.Typer(
     help="A course on MapReduce and Spark algorithm design. Start with: mrcourse lab",

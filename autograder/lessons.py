@@ -30,8 +30,11 @@ def title(lesson: str) -> str:
 
 
 def named(text: str, known: Iterable[str]) -> str:
-    """The lesson that `text` names. A shell's completion may have added a folder or a suffix."""
+    """The lesson with this name or number. A shell may have completed it to a folder or a file."""
     options, lesson = list(known), Path(text).name.removesuffix(".ipynb")
-    if lesson not in options:
+    if lesson in options:
+        return lesson
+    numbered = [one for one in options if lesson.isdigit() and one.startswith(f"{lesson:0>2}_")]
+    if len(numbered) != 1:
         raise unknown("lesson", text, options)
-    return lesson
+    return numbered[0]

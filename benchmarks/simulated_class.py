@@ -1,9 +1,7 @@
 """A class for lesson 1, mixed from the sample answers and the kinds of damage, with its scores."""
 
-import os
 import subprocess
 import sys
-import sysconfig
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +13,7 @@ import resuming  # noqa: F401 - it puts tests/ within reach
 from autograder.checks import catalog
 from tests.answers import samples
 from tests.autograder import damage
-from tests.autograder.handing_in import LESSON, Work
+from tests.autograder.handing_in import LESSON, Work, activated
 
 POINTS = {exercise.id: sum(exercise.points.values()) for exercise in catalog.of_lesson(LESSON)}
 Student = tuple[dict[str, bytes], float | None]  # the files, and the score that they must get
@@ -46,11 +44,8 @@ def timed(root: Path, program: str, *arguments: str) -> tuple[float, float]:
     """A command's seconds, and the peak memory in MB of its processes outside the sandboxes."""
     start, peak = time.perf_counter(), 0
     with (root / "log.txt").open("a") as log:
-        path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         line = [sys.executable, "-P", "-m", program, *arguments]
-        process = psutil.Popen(
-            line, cwd=root, env=os.environ | {"PATH": path}, stdout=log, stderr=log
-        )
+        process = psutil.Popen(line, cwd=root, env=activated(), stdout=log, stderr=log)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children()]))

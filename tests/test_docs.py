@@ -1,11 +1,9 @@
 """The docs' examples, as they are written."""
 
-import os
 import re
 import runpy
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -14,7 +12,16 @@ from autograder import lessons
 from autograder.checks import catalog
 from autograder.checks.judge import Judge
 from autograder.runner.trials import perform
-from tests.autograder.handing_in import LESSON, Work, code, edit_source, exported, hand_in, mrcourse
+from tests.autograder.handing_in import (
+    LESSON,
+    Work,
+    activated,
+    code,
+    edit_source,
+    exported,
+    hand_in,
+    mrcourse,
+)
 from tests.autograder.platforms import downloads
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -90,10 +97,7 @@ def test_authors_private_exercise(tmp_path):
 @pytest.mark.slow
 def test_instructors_guide(tmp_path):
     def follow(commands, folder):
-        path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-        subprocess.run(
-            ["sh", "-ec", commands], cwd=folder, env=os.environ | {"PATH": path}, check=True
-        )
+        subprocess.run(["sh", "-ec", commands], cwd=folder, env=activated(), check=True)
 
     setting_up, grading, due_date = blocks("docs/instructors.md", "sh")
     root = tmp_path / "my-course"

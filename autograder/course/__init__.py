@@ -19,6 +19,7 @@ def configure(c: Any, config_file: str) -> None:
     from nbgrader.coursedir import CourseDirectory
 
     root = Path(config_file).resolve().parent
+    c.Grading.configured = True
     c.CourseDirectory.root = str(root)
     # Running a source notebook leaves such files beside it, and nbgrader would hand them out.
     c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *_written_by_answers(root)]

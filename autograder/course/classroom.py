@@ -1,62 +1,53 @@
-"""`mrcourse grade`: many submissions at once, with one process writing the results."""
+"""`mrcourse grade`: what is new is graded, and one process writes the results."""
 
 import json
-import multiprocessing
-import os
-import signal
-import subprocess
-import sys
-import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import psutil
-from loky import cpu_count
 from nbgrader.api import Gradebook
 from tqdm import tqdm
 
-from autograder.checks import catalog
 from autograder.course import feedback, gradebook
 from autograder.course.folder import Course
-from autograder.course.release import require_current
-from autograder.grading import graded, submission
-from autograder.grading.cells import NotGradable, Template
+from autograder.course.sources import require_current
+from autograder.grading import graded, pool, submission
+from autograder.grading.cells import NotGradable
 from autograder.grading.graded import Graded
-from autograder.grading.limits import MB
 from autograder.grading.marking import Setting
-from autograder.grading.session import Session
 from autograder.platforms import roster
 from autograder.platforms.text import printable
 from autograder.problems import Problem
 from autograder.saving import save
-from course_lib import spark_session
-from course_lib.spark_session.java import JavaMissing
 
-Result = dict[str, Graded] | str  # the graded notebooks by name, or why there are none
+_BAR = "{desc}: {n_fmt}/{total_fmt} |{bar:30}| {elapsed}, {remaining} to go"
 
 
 @dataclass
 class Tally:
+    feedback: Path
     graded: int = 0
     unchanged: int = 0
+    to_mark: int = 0
     not_graded: dict[str, str] = field(default_factory=dict)
 
     def lines(self) -> list[str]:
-        counts = (
-            f"{self.graded} graded, {self.unchanged} unchanged, {len(self.not_graded)} not graded."
-        )
-        causes = (f"  {student}: {cause}" for student, cause in sorted(self.not_graded.items()))
-        return [counts, *map(printable, causes)]
+        lines = [
+            f"{self.graded} graded, {self.unchanged} unchanged, {len(self.not_graded)} not graded.",
+            *(f"  {student}: {cause}" for student, cause in sorted(self.not_graded.items())),
+        ]
+        if self.to_mark:
+            lines.append(
+                f"Written answers of {self.to_mark} student(s) wait for your marks: "
+                "run `jupyter lab` here, and choose Nbgrader, Formgrader."
+            )
+        return [*map(printable, lines), f"Each student's feedback is in {self.feedback}"]
 
 
 def grade_class(
     course: Course, lesson: str, setting: Setting, *, force: bool = False, jobs: int | None = None
 ) -> Tally:
-    templates, tally = course.templates(lesson), Tally()
+    templates, tally = course.templates(lesson), Tally(course.place("feedback", lesson, "STUDENT"))
     require_current(course, lesson, templates)
     if not (students := course.students(lesson)):
         folder = course.place("submitted", lesson, "STUDENT")
@@ -65,37 +56,40 @@ def grade_class(
     names = roster.names(course.root)
     with course.gradebook() as book:
 
-        def file_away(student: str, result: Result, fresh: bool) -> None:
+        def file_away(student: str, result: pool.Result, fresh: bool) -> None:
             try:
-                if isinstance(result, str):
-                    raise NotGradable(result)
-                _save(course, book, lesson, student, result, fresh, names.get(student, ""))
+                if isinstance(result, NotGradable):
+                    raise result
+                marked = _save(course, book, lesson, student, result, fresh, names.get(student, ""))
             except NotGradable as cause:
                 _withdraw(course, book, lesson, student, str(cause), list(checks))
                 tally.not_graded[student] = str(cause)
             else:
                 tally.graded += fresh
                 tally.unchanged += not fresh
+                tally.to_mark += not marked
 
         waiting = {}
         for student in students:
+            folder = course.place("submitted", lesson, student)
             if not force and (earlier := _unchanged(course, lesson, student, checks)):
-                file_away(student, earlier, False)
-            elif cause := _refusal(templates, course.place("submitted", lesson, student)):
-                file_away(student, cause, False)
+                file_away(student, earlier, fresh=False)
+            # A refusal is not stored, so without this a second run would start the pool for it.
+            elif refusal := submission.refusal(templates, folder):
+                file_away(student, refusal, fresh=False)
             else:
-                waiting[student] = course.place("submitted", lesson, student)
+                waiting[student] = folder
         if waiting:
-            _prepare(templates, setting)
-            with closing(_in_parallel(templates, waiting, setting, jobs)) as results:  # type: ignore[type-var]
-                for student, result in tqdm(
-                    results, f"Grading {lesson}", len(waiting), unit=" students"
-                ):
-                    file_away(student, result, True)
+            with closing(pool.grade_all(templates, waiting, setting, jobs)) as results:
+                shown = tqdm(results, f"Grading {lesson}", len(waiting), bar_format=_BAR)
+                for student, result in shown:
+                    file_away(student, result, fresh=True)
     return tally
 
 
-def _unchanged(course: Course, lesson: str, student: str, checks: dict[str, str]) -> Result:
+def _unchanged(
+    course: Course, lesson: str, student: str, checks: dict[str, str]
+) -> dict[str, Graded]:
     handed_in, found = submission.digest(course.place("submitted", lesson, student)), {}
     for name, fingerprint in checks.items():
         notebook = graded.load(course.place("autograded", lesson, student) / f"{name}.ipynb")
@@ -106,75 +100,6 @@ def _unchanged(course: Course, lesson: str, student: str, checks: dict[str, str]
     return found
 
 
-def _refusal(templates: list[Template], folder: Path) -> str:
-    try:
-        for template in templates:
-            submission.rebuilt(template, folder)
-    except NotGradable as cause:
-        return str(cause)
-    return ""
-
-
-def _prepare(templates: list[Template], setting: Setting) -> None:
-    """Stop now if nothing could be graded, and make what a read-only sandbox cannot."""
-    exercises = [catalog.find(name, setting.root) for one in templates for name in one.exercises]
-    modules = "autograder.runner.serve, mrjob.job, mrjob.inline"
-    if any(exercise.on_spark for exercise in exercises):
-        modules += ", course_lib.spark_session.local, course_lib.spark_session.daemon"
-        try:
-            spark_session.prepare()
-        except JavaMissing as missing:
-            raise Problem(str(missing)) from None
-    # Some installers leave modules uncompiled, and then every sandbox would compile them anew.
-    with subprocess.Popen([sys.executable, "-P", "-c", f"import {modules}"]):
-        Session(setting.limits, (setting.root,)).close()
-
-
-def _in_parallel(
-    templates: list[Template], folders: dict[str, Path], setting: Setting, jobs: int | None
-) -> Iterator[tuple[str, Result]]:
-    fitting = psutil.virtual_memory().total // (setting.limits.memory_mb * MB)
-    # One more than the cores, as Spark and its driver often leave one idle while they take turns.
-    workers = min(jobs or max(1, min(cpu_count() + 1, fitting)), len(folders))
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(templates, setting))
-    try:
-        for done in as_completed([pool.submit(_grade, *pair) for pair in folders.items()]):
-            yield done.result()
-    except BrokenProcessPool:
-        raise Problem("A grading process was killed. Run the command again to go on.") from None
-    finally:
-        for worker in multiprocessing.active_children():
-            worker.kill()
-        pool.shutdown(cancel_futures=True)
-
-
-_work: tuple[list[Template], Setting]
-
-
-def _start_worker(templates: list[Template], setting: Setting) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    global _work
-    _work = templates, setting
-    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _grade(student: str, folder: Path) -> tuple[str, Result]:
-    templates, setting = _work
-    try:
-        return student, {one.name: graded.grade(one, folder, setting) for one in templates}
-    except NotGradable as cause:
-        return student, str(cause)
-    except (Problem, OSError):  # the machine's fault, so it would be every student's
-        raise
-    except Exception as error:
-        return student, f"The grader failed on it: {type(error).__name__}: {str(error)[:200]}"
-
-
 def _save(
     course: Course,
     book: Gradebook,
@@ -183,20 +108,24 @@ def _save(
     notebooks: dict[str, Graded],
     fresh: bool,
     name: str,
-) -> None:
+) -> bool:
+    """Returns whether all of it has its marks."""
     with gradebook.transaction(book):
         entry = gradebook.record(course, book, lesson, student, notebooks, fresh=fresh, name=name)
+        marked = not gradebook.unmarked(entry)
         pages = {n.name: feedback.feedback(notebooks[n.name], n) for n in entry.notebooks}
-    handed_in, *folders = (
+    handed_in, autograded, returned = (
         course.place(step, lesson, student) for step in ("submitted", "autograded", "feedback")
     )
     for receipt in (handed_in / file for file in submission.RECEIPTS):
-        for folder in folders if receipt.is_file() and not receipt.is_symlink() else ():
-            save(folder / receipt.name, receipt.read_bytes())
+        if receipt.is_file() and not receipt.is_symlink():
+            for folder in (autograded, returned):
+                save(folder / receipt.name, receipt.read_bytes())
     for stem, notebook in notebooks.items():
         if fresh:  # after the gradebook, as this file is the sign that the work is done
-            save(folders[0] / f"{stem}.ipynb", json.dumps(notebook, indent=1).encode())
-        save(folders[1] / f"{stem}.html", pages[stem])
+            save(autograded / f"{stem}.ipynb", json.dumps(notebook, indent=1).encode())
+        save(returned / f"{stem}.html", pages[stem])
+    return marked
 
 
 def _withdraw(

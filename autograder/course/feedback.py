@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.course.gradebook import points
+from autograder.course.gradebook import is_unmarked, points
 from autograder.course.pages import page
 from autograder.grading import outputs
 from autograder.grading.graded import Graded, about
@@ -42,7 +42,7 @@ def feedback(notebook: Graded, entry: Any) -> bytes:
             section.title, section.scored = facts.get("exercise", name), True
             section.score += points(grade)
             section.maximum += marks["points"]
-            section.unmarked |= grade.auto_score is None and grade.manual_score is None
+            section.unmarked |= is_unmarked(grade)
             if is_test and points(grade) != grade.auto_score:
                 shown["manual"] = points(grade)
         shown["comment"] = comments.get(name)

@@ -20,9 +20,15 @@ from autograder.course.settings import Grading
 from autograder.grading import cells, submission
 from autograder.grading.marking import Setting
 from autograder.problems import Problem
+from autograder.saving import save
 
 CONFIG = "nbgrader_config.py"
 OWN = ".mrcourse"  # holds the seed and the lock
+
+# nbgrader goes on without a CONFIG that does not load, and would then run student code with no
+# sandbox. It also reads this file, which nobody edits, and the class that is named here stops it.
+_GUARD = "nbgrader_config.json"
+_GUARDING = {"Autograde": {"exporter_class": "autograder.course.preprocessors.Unread"}}
 
 
 @dataclass
@@ -52,6 +58,11 @@ class Course:
     @property
     def root(self) -> Path:
         return Path(self.directory.root)
+
+    @property
+    def configured(self) -> bool:
+        """Whether the configuration has called `configure`."""
+        return bool(self.config.Grading.get("configured"))
 
     def place(self, step: str, lesson: str, student: str = ".") -> Path:
         """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
@@ -120,6 +131,8 @@ class Course:
             print("Waiting for another command in this course to finish.", file=sys.stderr)
             lock.acquire()
         try:
+            if self.configured and not (self.root / _GUARD).exists():
+                save(self.root / _GUARD, json.dumps(_GUARDING, indent=1).encode())
             yield
         except (DatabaseError, InvalidEntry) as error:
             raise Problem(

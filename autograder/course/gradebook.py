@@ -92,6 +92,16 @@ def points(grade: Any) -> float:
     return 0.0 if earned is None else float(earned + (grade.extra_credit or 0))
 
 
+def unmarked(entry: Any) -> list[str]:
+    """The cells of a submission that only a person can score, and nobody has."""
+    grades = (grade for notebook in entry.notebooks for grade in notebook.grades)
+    return [grade.name for grade in grades if is_unmarked(grade)]
+
+
+def is_unmarked(grade: Any) -> bool:
+    return grade.auto_score is None and grade.manual_score is None
+
+
 def withdraw(book: Gradebook, lesson: str, student: str) -> None:
     """Take out the entry of work that cannot be graded, unless a person has added to it."""
     with suppress(MissingEntry):

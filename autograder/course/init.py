@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
@@ -27,15 +28,17 @@ def init(root: Path) -> list[str]:
         if not file.exists():
             save(file, text.encode())
     course = Course.open(root)
-    with course.locked():
-        course.gradebook().close()
+    with course.locked(), ThreadPoolExecutor(1) as background:
+        # For a new gradebook, nbgrader waits some seconds for another program.
+        gradebook = background.submit(lambda: course.gradebook().close())
         course.place("submitted", ".").mkdir(exist_ok=True)
         files = {one: course.place("source", one) / f"{one}.ipynb" for one in lessons.names()}
         new = [lesson for lesson, file in files.items() if not file.exists()]
         for lesson in new:
             save(files[lesson], nbformat.writes(solved(lesson)).encode())  # type: ignore[no-untyped-call]
+        gradebook.result()
     said = [f"Added {len(new)} lesson(s) to {course.root}; kept {len(files) - len(new)}."]
-    if "exporter_class" not in course.config.Autograde:
+    if not course.configured:
         said.append(
             f"Your {CONFIG} was kept. For nbgrader's own commands to grade in the sandbox, add:\n"
             "    from autograder.course import configure\n    configure(c, __file__)"

@@ -1,23 +1,22 @@
 """nbgrader's door to the grader: the steps that `configure` puts into its converters."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbconvert.exporters import Exporter, NotebookExporter
 from nbformat import NotebookNode
+from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import default
 
-from autograder import cell_code
 from autograder.checks import catalog
 from autograder.course import gradebook
 from autograder.course.feedback import feedback
-from autograder.course.folder import Course
-from autograder.course.release import require_current
+from autograder.course.folder import CONFIG, Course
+from autograder.course.sources import require_current
 from autograder.grading import graded
-from autograder.grading.cells import NotGradable, cells_in
+from autograder.grading.cells import NotGradable, cells_in, checks_in
 from autograder.problems import Problem
 
 
@@ -25,8 +24,7 @@ class ShipExercises(NbGraderPreprocessor):  # type: ignore[misc]
     """Releases the private exercises that a notebook checks, so that its checks run at home."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        tests = [cell.source for cell in cells_in(nb) if cell.role == "test"]
-        checked = {call.exercise for test in tests for call in cell_code.calls(test)}
+        checked = {call.exercise for call in checks_in(cells_in(nb))}
         for file, declared in catalog.private(Course(self.config).root).items():
             if checked & {exercise.id for exercise in declared}:
                 resources.setdefault("outputs", {})[f"exercises/{file.name}"] = file.read_bytes()
@@ -41,11 +39,26 @@ def expect_released_names(assignment: str, student: str, notebooks: list[str]) -
 
 
 class Unread(NotebookExporter):
-    """Leaves a submitted file to `Grade`, where nbgrader's reader would refuse it or give up."""
+    """Leaves a submitted file to `Grade`, where nbgrader's reader would refuse it or give up.
+
+    A course's `nbgrader_config.json` names this class, so it must stay here, under this name.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+        try:
+            if not Course(self.config).configured and Course.open(Path.cwd()).configured:
+                raise Problem(f"{CONFIG} was not loaded at the start. Start JupyterLab again.")
+        except Problem as problem:
+            self.log.error("Nothing was graded, as there would be no sandbox. %s", problem)
+            raise NbGraderException(str(problem)) from None
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
+        course = Course(self.config)
         student, lesson = (resources["nbgrader"][key] for key in ("student", "assignment"))
-        if Path(filename).parent == Course(self.config).place("submitted", lesson, student):
+        if course.configured and Path(filename).parent == course.place(
+            "submitted", lesson, student
+        ):
             return self.from_notebook_node(nbformat.v4.new_notebook(), resources)  # type: ignore[no-untyped-call]
         return super().from_filename(filename, resources, **options)
 
@@ -91,5 +104,5 @@ class Feedback(Exporter):
             raise Problem(f"{asked['student']} was graded by other means. Grade them again first.")
         with Course(self.config).gradebook() as book:
             names = asked["notebook"], asked["assignment"], asked["student"]
-            page = feedback(json.loads(json.dumps(nb)), book.find_submission_notebook(*names))
+            page = feedback(nb, book.find_submission_notebook(*names))
         return page.decode(), {**resources, "output_extension": ".html"}

@@ -17,6 +17,7 @@ class Grading(Configurable):
     disk_mb = Int(Limits.disk_mb, min=10).tag(config=True)
     processes = Int(Limits.processes, min=60).tag(config=True)
     sandbox = Bool(Limits.sandbox).tag(config=True)
+    configured = Bool(False).tag(config=True)  # set by `configure`
 
     def limits(self) -> Limits:
         return Limits(self.seconds, self.memory_mb, self.disk_mb, self.processes, self.sandbox)

@@ -18,7 +18,9 @@ class Standing:
     penalty: float = 0
     to_review: bool = False  # a manual grade was given before the last regrade
     timed: bool = False  # whether the time of submission is known
-    notebooks: list[graded.Graded] = field(default_factory=list)
+    unmarked: bool = False  # it has no score only because a written answer waits for its mark
+    notebooks: dict[str, graded.Graded] = field(default_factory=dict)
+    points: dict[tuple[str, str], float] = field(default_factory=dict)  # by notebook and cell
 
 
 def standings(course: Course, lesson: str) -> Iterator[Standing]:
@@ -38,14 +40,14 @@ def _standing(
 ) -> Standing:
     folder = course.place("submitted", lesson, student)
     files = [course.place("autograded", lesson, student) / f"{t.name}.ipynb" for t in templates]
-    notebooks = [notebook for file in files if (notebook := graded.load(file))]
+    notebooks = {file.stem: notebook for file in files if (notebook := graded.load(file))}
     if folder.is_dir():
         digest = submission.digest(folder)
-        stale = any(graded.about(notebook)["submission"] != digest for notebook in notebooks)
+        stale = any(graded.about(one)["submission"] != digest for one in notebooks.values())
         if entry is None or stale or not all(file.exists() for file in files):
-            for template in templates:
-                submission.rebuilt(template, folder)
-            gradebook.timestamp(course, lesson, student)
+            if refusal := submission.refusal(templates, folder):
+                raise refusal
+            gradebook.timestamp(course, lesson, student)  # a bad one is a cause too
             state = "has changed since it was graded" if stale else "has no score yet"
             raise NotGradable(f"It {state}. Run `mrcourse grade {lesson}`.")
         entry.timestamp = gradebook.timestamp(course, lesson, student) or entry.timestamp
@@ -53,10 +55,17 @@ def _standing(
     grades = [grade for notebook in entry.notebooks for grade in notebook.grades]
     penalty = sum(notebook.late_submission_penalty or 0 for notebook in entry.notebooks)
     score: float | NotGraded = round(sum(map(gradebook.points, grades)) - penalty, 6)
-    if unmarked := [g.name for g in grades if g.auto_score is None and g.manual_score is None]:
+    if unmarked := gradebook.unmarked(entry):
         score = NotGraded(f"{', '.join(unmarked[:3])} must still be marked in formgrader.")
     to_review = any(grade.needs_manual_grade and grade.manual_score is not None for grade in grades)
-    return Standing(student, score, penalty, to_review, entry.timestamp is not None, notebooks)
+    timed = entry.timestamp is not None
+    given = {
+        (notebook.name, grade.name): gradebook.points(grade)
+        for notebook in entry.notebooks
+        for grade in notebook.grades
+        if not gradebook.is_unmarked(grade)
+    }
+    return Standing(student, score, penalty, to_review, timed, bool(unmarked), notebooks, given)
 
 
 def maximum(course: Course, lesson: str) -> float:

@@ -1,4 +1,4 @@
-"""Grading a submission: `rebuild` it, run it in a `sandbox`, judge it outside, and record it.
+"""Grading a submission: `rebuild` it, run it in a `sandbox`, and judge it outside.
 
-`classroom` does that for `mrcourse grade`, and `preprocessors` for nbgrader's own commands.
+`graded.grade` does all of that for one notebook, and `pool` for a class.
 """

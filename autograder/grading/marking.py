@@ -132,7 +132,7 @@ class _Run:
         """Other answers may use the helpers that a stopped cell defines, so those are kept."""
         first = place not in self.stopped
         self.stopped.setdefault(place, stopped)
-        self.sources[place] = cell_code.definitions(self.cells[place].source) * first
+        self.sources[place] = cell_code.definitions(self.cells[place].source) if first else ""
 
     def _forfeit(self, test: int, lost: Mapping[str, Mark]) -> Mark | None:
         cell = self.cells[test]

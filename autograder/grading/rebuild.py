@@ -56,7 +56,8 @@ def _by_identity(ours: list[Cell], submitted: list[Cell], repairs: list[str]) ->
     for feature in _FEATURES:
         having: dict[str, list[int]] = defaultdict(list)
         for number, cell in enumerate(submitted):
-            having[feature(cell)] += [number] * (number not in places)
+            if number not in places:
+                having[feature(cell)].append(number)
         taken = set(places.values())
         for place, cell in enumerate(ours):
             found = [number for number in having[feature(cell)] if number not in places]
@@ -104,7 +105,8 @@ def _added(cell: Cell) -> Cell:
 
 def _merged(ours: Cell, theirs: Cell | None, repairs: list[str]) -> list[Cell]:
     if theirs is None:
-        repairs += [f"was missing: {ours.grade_id}"] * bool(ours.grade_id)
+        if ours.grade_id:
+            repairs.append(f"was missing: {ours.grade_id}")
         return [ours]
     if ours.grade_id and any(theirs.marks.get(key) != ours.marks.get(key) for key in _MARKS):
         repairs.append(f"had lost or changed its metadata: {ours.grade_id}")
@@ -126,7 +128,8 @@ def _summed_up(repairs: list[str]) -> list[str]:
     for repair in repairs:
         what, _, name = repair.partition(": ")
         cells[what].append(name)
-    return [
-        f"The cell {names[0]}{f', like {len(names) - 1} more,' * (len(names) > 1)} {what}."
-        for what, names in cells.items()
-    ]
+    sentences = []
+    for what, (first, *others) in cells.items():
+        more = f", like {len(others)} more," if others else ""
+        sentences.append(f"The cell {first}{more} {what}.")
+    return sentences

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import course_lib
+from autograder import lessons
 from autograder.grading.limits import MB, Limits, Stopped
 from autograder.install import find_bubblewrap
 from autograder.problems import Problem
@@ -88,7 +89,8 @@ def _libraries() -> list[Path]:
     parts = ("bin", "lib", "lib64", "pyvenv.cfg")
     found = [path for name in _SYSTEM.split() for path in Path("/").glob(name)]
     found += [prefix / part for prefix in _prefixes() for part in parts]
-    found += [Path(site.getusersitepackages())] * bool(site.ENABLE_USER_SITE)
+    if site.ENABLE_USER_SITE:
+        found.append(Path(site.getusersitepackages()))
     engine = Path(course_lib.__file__).resolve().parent
     found += [tools_folder(), engine, datasets.FOLDER, _PACKAGE / "runner"]
     return [path for path in [*found, *cache_folder().glob("*.jsa")] if path.exists()]
@@ -98,7 +100,7 @@ def _solutions() -> list[Path]:
     """The checkout, the home folder, and every installed copy of this package."""
     prefixes = [*_prefixes(), Path("/usr"), Path("/usr/local"), Path(site.getuserbase())]
     copies = [one for at in prefixes for one in at.glob("lib*/python*/*-packages/autograder")]
-    checkout = [_PACKAGE.parent] * (_PACKAGE.parent / "notebooks" / "source").is_dir()
+    checkout = [] if lessons.INSTALLED else [_PACKAGE.parent]
     return [Path.home(), _PACKAGE, *checkout, *copies]
 
 
@@ -115,9 +117,12 @@ def _mounts(shown: list[Path], hidden: list[Path]) -> list[str]:
     for path in sorted({*shown, *covered}):
         # bubblewrap would make the folders on the way, but for their owner alone.
         for folder in reversed(path.parents):
-            options += ["--dir", str(folder)] * (folder not in made)
+            if folder not in made:
+                options += ["--dir", str(folder)]
         made |= {path, *path.parents}
-        options += ["--tmpfs", str(path)] if path in covered else ["--ro-bind", *[str(path)] * 2]
+        options += (
+            ["--tmpfs", str(path)] if path in covered else ["--ro-bind", str(path), str(path)]
+        )
     return options + [word for path in covered for word in ("--remount-ro", str(path))]
 
 

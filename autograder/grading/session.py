@@ -49,7 +49,9 @@ class Session:
         if limits.sandbox:
             command = [*sandbox.command(limits, private), *command]
         else:
-            scratch = self._exits.enter_context(tempfile.TemporaryDirectory(None, None, None, True))
+            scratch = self._exits.enter_context(
+                tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            )
             own = {"PIP_TARGET": scratch, "TMPDIR": scratch, "IPYTHONDIR": scratch}
             folder, environment = folder or Path(scratch), os.environ | sandbox.ENVIRONMENT | own
         self._pipe = self._exits.enter_context(ThreadPoolExecutor(1))

@@ -9,6 +9,7 @@ from typing import Any
 from autograder.grading.cells import Cell, NotGradable, Template, cells_in
 from autograder.grading.limits import MB
 from autograder.grading.rebuild import Rebuilt, rebuild
+from autograder.platforms.naming import is_notebook
 
 MOST_BYTES = 100 * MB  # of a notebook, and of the other files together
 MOST_FILES = 2_000
@@ -76,7 +77,7 @@ def rebuilt(template: Template, folder: Path) -> Rebuilt:
         raise NotGradable(f"There are {len(files):,} files, and the limit is {MOST_FILES:,}.")
     best: Rebuilt | None = None
     causes = []
-    for name in sorted(filter(_is_notebook, files), key=lambda name: name != proper):
+    for name in sorted(filter(is_notebook, files), key=lambda name: name != proper):
         try:
             found = rebuild(template, read(files[name])[0])
         except NotGradable as cause:
@@ -85,8 +86,8 @@ def rebuilt(template: Template, folder: Path) -> Rebuilt:
         if name == proper and found.answered:
             return found
         if best is None or found.answered > best.answered:
-            renamed = [f"The file {name} was graded as {proper}."] * (name != proper)
-            best = replace(found, repairs=causes[:1] * bool(renamed) + renamed + found.repairs)
+            renamed = [*causes[:1], f"The file {name} was graded as {proper}."]
+            best = found if name == proper else replace(found, repairs=renamed + found.repairs)
     # A blank copy beside a damaged notebook is no reason to give 0.
     if best and (best.answered or not causes):
         return best
@@ -96,12 +97,22 @@ def rebuilt(template: Template, folder: Path) -> Rebuilt:
     raise NotGradable(causes[0] if causes else f"There is no notebook: {handed_in}.")
 
 
+def refusal(templates: list[Template], folder: Path) -> NotGradable | None:
+    """Why this cannot be graded, as far as that shows without running it."""
+    try:
+        for template in templates:
+            rebuilt(template, folder)
+    except NotGradable as cause:
+        return cause
+    return None
+
+
 def companions(folder: Path) -> dict[str, bytes]:
     """The files that a notebook may open or import. Specifications are not among them."""
     files = {
         name: file
         for name, file in files_in(folder).items()
-        if not _is_notebook(name) and not name.startswith("exercises/")
+        if not is_notebook(name) and not name.startswith("exercises/")
     }
     if (size := sum(file.stat().st_size for file in files.values())) > MOST_BYTES:
         largest = max(files, key=lambda name: files[name].stat().st_size)
@@ -110,8 +121,3 @@ def companions(folder: Path) -> dict[str, bytes]:
             f"and the limit is {MOST_BYTES // MB} MB."
         )
     return {name: file.read_bytes() for name, file in files.items()}
-
-
-def _is_notebook(name: str) -> bool:
-    """A browser may have saved it as NAME.ipynb.json, or an editor as NAME.ipynb.txt."""
-    return name.lower().removesuffix(".json").removesuffix(".txt").endswith(".ipynb")

@@ -74,7 +74,9 @@ def main() -> None:
         number, name, arguments = decode(line)
         reply = getattr(server, name)(*arguments)
         reply = reply if name == "trial" else plain(reply)
-        reply.update(number=number, disk=shutil.disk_usage(scratch).used * setting["sandboxed"])
+        # Only in a sandbox is the disk the submission's own.
+        disk = shutil.disk_usage(scratch).used if setting["sandboxed"] else 0
+        reply.update(number=number, disk=disk)
     os._exit(0)
 
 

@@ -45,8 +45,10 @@ class Console(io.TextIOBase):
             if kind in _KINDS
         }
         self.size += 1000 + sum(map(len, kept.values()))
-        self.displayed += [kept] * (self.size <= MOST_DISPLAYED)
-        self.cut |= self.size > MOST_DISPLAYED
+        if self.size <= MOST_DISPLAYED:
+            self.displayed.append(kept)
+        else:
+            self.cut = True
 
 
 _console = Console()

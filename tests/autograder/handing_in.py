@@ -16,12 +16,17 @@ from tests.answers import samples
 LESSON = "01_word_count"
 
 
+def activated():
+    """The environment's variables as activating it leaves them, which nbgrader needs."""
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    return os.environ | {"PATH": path}
+
+
 def command(program, *arguments, cwd, ok=True, **options):
     module = {"mrcourse": "autograder"}.get(program, program)
     line = [sys.executable, "-P", "-m", module, *map(str, arguments)]
-    if program == "nbgrader":  # it needs its environment to be active
-        path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-        options["env"] = os.environ | {"PATH": path}
+    if program == "nbgrader":
+        options["env"] = activated()
     done = subprocess.run(line, cwd=cwd, capture_output=True, text=True, **options)
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     return done.stdout + done.stderr

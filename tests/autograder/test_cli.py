@@ -21,6 +21,8 @@ def test_a_notebooks_imports_are_light():
 def test_wrong_names_get_one_line(fresh_course):
     for arguments, folder, said in (
         (["release", "wordcount"], fresh_course, "Did you mean '01_word_count'?"),
+        (["grade", "7"], fresh_course, "Run `mrcourse release 07_local_aggregation`."),
+        (["grade", "17"], fresh_course, "There is no lesson '17'."),
         (["grade", "12_pagerank"], fresh_course, "Run `mrcourse release 12_pagerank`."),
         (["grade", LESSON], fresh_course.parent, "Run `cd my course`."),
         (["check", "01_word.ipynb"], fresh_course / "source" / LESSON, f"'{LESSON}.ipynb'?"),

@@ -88,13 +88,15 @@ def test_plain_tests_and_partial_credit(root):
 
 def test_manual_marks_wait_and_survive_a_regrade(root):
     hand_in(root, "ann", work(root).answer("why", "It is the *shuffle*."))
-    mrcourse("grade", LESSON, cwd=root)
+    assert "1 student(s) wait for your marks" in mrcourse("grade", LESSON, cwd=root)
     assert "must still be marked" in exported(root)["ann"]
+    assert "0 graded, 1 to mark, 0 not graded." in mrcourse("report", LESSON, cwd=root)
     with gradebook(root) as book:
         book.find_grade("why", LESSON, LESSON, "ann").manual_score = 4
         book.find_comment("why", LESSON, LESSON, "ann").manual_comment = "Say <more>."
     assert "1 graded" in mrcourse("grade", LESSON, "--force", cwd=root)
     assert exported(root) == {"ann": 14}
+    assert "why: mean 4.0 / 5" in mrcourse("report", LESSON, cwd=root)
     assert "Say &lt;more&gt;." in feedback(root, "ann")
     assert "<em>shuffle</em>" in feedback(root, "ann")
 
@@ -149,6 +151,29 @@ def test_release_refuses_tests_that_prove_nothing(short_course):
     assert released.read_bytes() == before
     hand_in(short_course, "ann", Work(short_course))
     assert "since its release" in mrcourse("grade", LESSON, cwd=short_course, ok=False)
+
+
+def test_a_slip_in_the_configuration_does_not_take_the_sandbox_away(short_course, tmp_path):
+    sign = tmp_path / "sign"
+    hand_in(short_course, "ann", Work(short_course).add(f"open({str(sign)!r}, 'w')", "word_count"))
+    configure(short_course, "c.Grading.seconds = 5 seconds")
+    said = command("nbgrader", "autograde", LESSON, cwd=short_course, ok=False)
+    assert "Nothing was graded" in said
+    assert not sign.exists()
+    with gradebook(short_course) as book:
+        assert not book.assignment_submissions(LESSON)
+
+
+def test_a_private_exercise_with_a_bundled_id_is_refused(short_course):
+    (short_course / "exercises").mkdir()
+    (file := short_course / "exercises" / "mine.py").write_text(
+        "from dataclasses import replace\n"
+        "from autograder.exercises.lesson_01_word_count import word_count\n"
+        "mine = replace(word_count, id='mine', size=40)\n"
+    )
+    mrcourse("release", LESSON, cwd=short_course)
+    file.write_text(file.read_text().replace("id='mine', ", ""))
+    assert "an id of its own" in mrcourse("release", LESSON, cwd=short_course, ok=False)
 
 
 def test_plain_nbgrader_course_needs_only_the_package(short_course):
