@@ -18,6 +18,7 @@ import subprocess
 import tomllib
 from contextlib import closing
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -33,6 +34,19 @@ def say(message: str) -> None:
 def succeeds(*command: str | Path) -> bool:
     # Standard output is kept for the command that the user asked for.
     return subprocess.call(command, cwd=ROOT, stdout=sys.stderr) == 0
+
+
+def pip_installs() -> bool:
+    """pip's hundreds of lines are shown only if it fails. Dots show that it is at work."""
+    command = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", ".[dev]"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=PIPE, stderr=STDOUT) as pip:
+        while pip.returncode is None:
+            try:
+                said, _ = pip.communicate(timeout=3)
+            except subprocess.TimeoutExpired:
+                print(".", end="", file=sys.stderr, flush=True)
+    say(said.decode(errors="replace") if pip.returncode else "")
+    return pip.returncode == 0
 
 
 def wanted() -> list[str]:
@@ -60,9 +74,12 @@ def install_packages() -> None:
             shutil.rmtree(VENV / folder, ignore_errors=True)
         if not succeeds(base, "-m", "venv", VENV):
             sys.exit("Python could not make .venv. On Debian or Ubuntu, install python3-venv.")
-    if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", ".[dev]"):
+    if not pip_installs():
         sys.exit("The install failed, as pip explains above. Run this command again to retry.")
     PACKAGES.write_text("\n".join(wanted()))
+    if afresh:
+        activate = VENV / "Scripts/activate" if os.name == "nt" else "source .venv/bin/activate"
+        say(f"Installed. To have the command `mrcourse` in a terminal, run: {activate}")
 
 
 def set_up() -> None:

@@ -28,6 +28,7 @@ import os, signal, zipfile
 def build_editable(folder, config_settings=None, metadata_directory=None):
     if "CUT_POWER" in os.environ:
         os.killpg(0, signal.SIGKILL)
+    assert "BREAK" not in os.environ, "the build broke"
     name = "small-1-py3-none-any.whl"
     with zipfile.ZipFile(os.path.join(folder, name), "w") as wheel:
         wheel.writestr("small.pth", os.getcwd())
@@ -92,6 +93,12 @@ def test_changed_dependencies_are_installed_and_missing_tools_are_tried_again(ro
     assert done.returncode == 3
     assert kept.exists()
     assert bootstrap(root).stderr == "tools\n"
+
+
+def test_pip_speaks_only_when_it_fails(root):
+    add_a_dependency(root, "third")
+    assert "the build broke" in bootstrap(root, BREAK="1").stderr
+    assert "small" not in bootstrap(root).stderr
 
 
 def test_an_interrupted_install_starts_afresh(root):

@@ -1,12 +1,13 @@
 """Opening the course in JupyterLab."""
 
 import os
-import sys
 from pathlib import Path
+from typing import Any
 
 from autograder.study import work_folder
 
 _WITHOUT_VALUE = ("--no-browser", "--allow-root", "--debug", "--expose-app-in-browser", "-y")
+_NEWS = "@jupyterlab/apputils-extension:announcements"
 
 
 def split(arguments: list[str]) -> tuple[Path, list[str]]:
@@ -21,8 +22,10 @@ def split(arguments: list[str]) -> tuple[Path, list[str]]:
 def lab(arguments: list[str]) -> None:
     folder, options = split(arguments)
     copied = work_folder.fill(folder)
-    print(f"Your work is in {folder.resolve()}" + f" ({len(copied)} new lessons)" * bool(copied))
-    print(work_folder.outdated(folder) or "Press Ctrl+C twice to stop.", flush=True)
+    new = f" ({len(copied)} new lessons)" if copied else ""
+    print(f"Your work is in {folder.resolve()}{new}", flush=True)
+    if newer := work_folder.outdated(folder):
+        print(newer)
     os.chdir(folder)
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # the kernel must be this environment's
     from jupyterlab.labapp import LabApp
@@ -30,8 +33,20 @@ def lab(arguments: list[str]) -> None:
     ours = [
         f"--LabApp.default_url=/lab/tree/{work_folder.START}",
         "--ServerApp.allow_root=True",  # as in a container; the server still asks for its token
-        "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    sys.argv = ["jupyter-lab", *ours, *(one for one in options if one != "--allow-root")]
-    LabApp.launch_instance()  # type: ignore[no-untyped-call]
+    # The usual log is forty lines, with warnings that a student can do nothing about.
+    if not any("debug" in option or "log" in option for option in options):
+        ours += ["--ServerApp.log_level=ERROR", "--LabApp.log_level=ERROR"]
+    theirs = [option for option in options if option != "--allow-root"]
+    server = LabApp.initialize_server([*ours, *theirs])  # type: ignore[no-untyped-call]
+    server.web_app.settings["page_config_hook"] = _without_news
+    if not server.identity_provider.token_generated:  # else the server prints the address itself
+        print(f"JupyterLab is at {server.display_url.splitlines()[0]}")
+    print("Press Ctrl+C twice to stop.", flush=True)
+    server.start()
+
+
+def _without_news(_: object, page: dict[str, Any]) -> dict[str, Any]:
+    """JupyterLab's question about its news would cover the start page."""
+    return {**page, "disabledExtensions": [*page.get("disabledExtensions", []), _NEWS]}

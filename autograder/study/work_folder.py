@@ -34,9 +34,7 @@ def outdated(folder: Path) -> str:
     """What to say of lessons that have changed since they were copied. Empty if none has."""
     copies = _copies(folder)
     changed = [name for name in lessons.names() if copies.get(name) not in (None, _digest(name))]
-    advice = (
-        "Yours is untouched. To get the new one too, rename yours and run `mrcourse lab` again."
-    )
+    advice = "Yours is untouched. To get the new one too, rename yours and start the course again."
     return f"There is a newer copy of {', '.join(changed)}. {advice}" if changed else ""
 
 

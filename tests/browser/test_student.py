@@ -56,3 +56,4 @@ def test_from_the_start_page_to_a_failure_a_pass_and_progress(page, jupyter, tmp
         progress = cell_with(page, "progress()", tab=0)
         run(page, progress)
         expect(progress).to_contain_text("1 / 15")
+        assert not page.get_by_text("Jupyter news").count()
