@@ -39,7 +39,7 @@ def test_from_the_start_page_to_a_failure_a_pass_and_progress(page, jupyter, tmp
         check = cell_with(page, 'line_lengths, part="right"')
         run(page, check)
         expect(check).to_contain_text("smallest input")
-        expect(check).to_contain_text("the text is not split by `words`")
+        expect(check).to_contain_text("the text is not split by words")
         assert check.locator("img").evaluate("image => image.naturalWidth") > 300
         run(
             page,
