@@ -21,6 +21,7 @@ from course_lib import draw
 from course_lib.schedule import Schedule
 
 PUBLIC_SEED = "public"
+DRAWN_JOBS = 4
 
 _hints_given: Counter[str] = Counter()
 
@@ -117,7 +118,7 @@ def replay(
     if outcome.traces and _in_notebook():
         from IPython.display import display
 
-        display(draw.flow(outcome.traces))  # type: ignore[no-untyped-call]
+        display(draw.flow(outcome.traces[:DRAWN_JOBS]))  # type: ignore[no-untyped-call]
 
 
 def _in_notebook() -> bool:

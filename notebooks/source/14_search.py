@@ -304,9 +304,9 @@ draw.table(
 # `[(9, 2.1478...)]`, which is $(1 + \ln 3) \ln 2 + (1 + \ln 1) \ln 2$.
 #
 # *Budget:* one job, with at most one shuffled record for each posting of the query's terms. The job
-# works out the scores, and your function only merges what comes back. Leave the number of reducers
-# to the engine. None of them gets more than 75% of the shuffle, and each puts out at most `k`
-# results. You may find `nlargest(k, items, key=...)` useful.
+# weighs the postings and works out the scores, and your function only merges what comes back. Leave
+# the number of reducers to the engine. None of them gets more than 75% of the shuffle, and each puts
+# out at most `k` results. You may find `nlargest(k, items, key=...)` useful.
 
 
 # %%
