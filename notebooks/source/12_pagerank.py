@@ -308,9 +308,9 @@ draw.curves(
 # With `alpha` 0.15, `{"a": (0.5, ["b"]), "b": (0.5, [])}` gives `a` the rank 0.2875 and `b` 0.7125.
 #
 # *Budget:* one shuffled record for each link and four for each page, over all your jobs. Jobs must
-# send the shares along the links and add them up: the driver may handle a few numbers for each page,
-# but not one for each link. No reducer gets more than 75% of a shuffle, except in a job that only
-# makes a total such as $D$. Leave `maps` and `reducers` for the check to choose.
+# send the shares along the links and add them up: the driver may handle a few numbers for each
+# page, but not one for each link. No reducer gets more than 75% of a shuffle, except in a job that
+# only makes a total such as $D$. Leave `maps` and `reducers` for the check to choose.
 
 
 # %%

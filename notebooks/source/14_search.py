@@ -305,8 +305,8 @@ draw.table(
 #
 # *Budget:* one job, with at most one shuffled record for each posting of the query's terms. The job
 # weighs the postings and works out the scores, and your function only merges what comes back. Leave
-# the number of reducers to the engine. None of them gets more than 75% of the shuffle, and each puts
-# out at most `k` results. You may find `nlargest(k, items, key=...)` useful.
+# the number of reducers to the engine. None of them gets more than 75% of the shuffle, and each
+# puts out at most `k` results. You may find `nlargest(k, items, key=...)` useful.
 
 
 # %%
