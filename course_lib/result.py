@@ -13,6 +13,7 @@ from course_lib.blocks import Block
 from course_lib.errors import brief
 from course_lib.job import Pair
 from course_lib.part_files import write_parts
+from course_lib.plurals import counted
 from course_lib.trace import Trace
 
 SHOWN = 12
@@ -80,7 +81,7 @@ class Result:
 
     def _summary(self) -> str:
         shown = f"; the first {SHOWN} are shown" if len(self) > SHOWN else ""
-        return f"{len(self):,} record(s) in {len(self.parts)} part(s){shown}"
+        return f"{counted(len(self), 'record')} in {counted(len(self.parts), 'part')}{shown}"
 
     def _table(self) -> Any:
         rows = [(n, brief(key), brief(value)) for n, key, value in self._first_rows()]

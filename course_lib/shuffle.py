@@ -13,6 +13,7 @@ from course_lib.blocks import Block, Spool, next_step, size_of
 from course_lib.errors import JobError, Slip, blame, brief, own_frames
 from course_lib.job import Job
 from course_lib.keys import columns_of, incomparable, ordering, sorter, stable_hashes, unordered
+from course_lib.plurals import counted
 
 Row = tuple[Any, list[Any]]  # a key and some of its values
 
@@ -86,7 +87,8 @@ def partition(job: Job, keys: list[Any], reducers: int, task: str) -> list[tuple
                 if not (whole and 0 <= number < reducers):
                     raise Slip(
                         "bad-partition",
-                        f"The partitioner returned {brief(number)}. With {reducers} reducer(s), "
+                        f"The partitioner returned {brief(number)}. "
+                        f"With {counted(reducers, 'reducer')}, "
                         f"it must return a whole number from 0 to {reducers - 1}.",
                     )
                 parts[number].append(place)

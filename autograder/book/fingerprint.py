@@ -1,7 +1,6 @@
 """A digest of everything that a lesson's outputs depend on. Its prose is no part of that."""
 
 import hashlib
-import re
 from pathlib import Path
 
 import autograder
@@ -27,15 +26,8 @@ def _files(lesson: str) -> list[Path]:
         *CHECKS.glob("checks/*.py"),
         *CHECKS.glob("runner/*.py"),
         *(file for file in exercises if not file.name.startswith("lesson_")),
-        *_exercise_files(f"lesson_{lesson}"),
+        CHECKS / "exercises" / f"lesson_{lesson}.py",
         CHECKS / "book" / "running.py",
         CHECKS / "book" / "outputs.py",
     }
     return sorted(found)
-
-
-def _exercise_files(module: str) -> list[Path]:
-    """A lesson's own, and those of other lessons that it imports from."""
-    file = CHECKS / "exercises" / f"{module}.py"
-    imported = re.findall(r"(?m)^(?:from|import) .*?\b(lesson_\w+)", file.read_text("utf-8"))
-    return [file, *(one for other in imported for one in _exercise_files(other))]

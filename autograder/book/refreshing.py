@@ -12,7 +12,7 @@ from autograder.book.fingerprint import fingerprint
 from autograder.book.folder import BookFolder
 from autograder.book.outputs import Shown
 from autograder.book.running import run
-from course_lib.draw.labels import counted
+from course_lib.plurals import counted
 
 MOST_AT_ONCE = 3  # each lesson has a Spark of its own, and a laptop's memory must hold them all
 

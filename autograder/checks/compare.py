@@ -8,6 +8,7 @@ from typing import Any
 from autograder.checks.exercise import Case, Difference
 from autograder.checks.wording import shown
 from autograder.runner.protocol import Outcome
+from course_lib.plurals import counted
 
 
 def close(a: Any, b: Any) -> bool:
@@ -88,7 +89,8 @@ def _by_key(wanted: dict[Any, list[Any]], got: dict[Any, list[Any]]) -> Differen
     for key, values in wanted.items():
         if len(values) != len(got[key]):
             kind = "repeated-keys" if len(got[key]) > len(values) else "missing-records"
-            text = f"The key {shown(key)} comes {len(got[key])} time(s), not {len(values)}."
+            times = counted(len(got[key]), "time")
+            text = f"The key {shown(key)} comes {times}, not {len(values)}."
             return Difference(kind, text)
         absent, surplus = _unmatched(values, got[key])
         if absent:

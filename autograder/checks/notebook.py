@@ -1,7 +1,6 @@
 """What a notebook calls: `check`, `hint`, `needs` and `replay`."""
 
 import os
-import sys
 from collections import Counter
 from dataclasses import fields, replace
 from functools import partial
@@ -18,6 +17,7 @@ from autograder.checks.wording import shown, shown_like
 from autograder.runner.protocol import Outcome
 from autograder.runner.trials import perform, perform_aloud
 from course_lib import draw
+from course_lib.kernel import in_notebook
 from course_lib.schedule import Schedule
 
 PUBLIC_SEED = "public"
@@ -55,7 +55,7 @@ def check(exercise_id: str, answer: Any, *, part: str | None = None, hidden: boo
     """
     seed = os.environ.get("MRCOURSE_SEED", PUBLIC_SEED) if hidden else None
     report = judge_for(exercise_id, answer).report(part, seed)
-    if _in_notebook():
+    if in_notebook():
         from IPython.display import publish_display_data
 
         passed = {verdict.part: verdict.passed for verdict in report.verdicts}
@@ -115,12 +115,7 @@ def replay(
     # A budget that does not shrink holds for large inputs only.
     if fault and fault.budget and (records is None or fault.budget.shrinks):
         print("cost     ", fault.detail)
-    if outcome.traces and _in_notebook():
+    if outcome.traces and in_notebook():
         from IPython.display import display
 
         display(draw.flow(outcome.traces[:DRAWN_JOBS]))  # type: ignore[no-untyped-call]
-
-
-def _in_notebook() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel")

@@ -19,6 +19,7 @@ from autograder.platforms import roster
 from autograder.platforms.text import printable
 from autograder.problems import Problem
 from autograder.saving import save
+from course_lib.plurals import counted
 
 _BAR = "{desc}: {n_fmt}/{total_fmt} |{bar:30}| {elapsed}, {remaining} to go"
 
@@ -38,7 +39,7 @@ class Tally:
         ]
         if self.to_mark:
             lines.append(
-                f"Written answers of {self.to_mark} student(s) wait for your marks: "
+                f"Written answers of {counted(self.to_mark, 'student')} wait for your marks: "
                 "run `jupyter lab` here, and choose Nbgrader, Formgrader."
             )
         return [*map(printable, lines), f"Each student's feedback is in {self.feedback}"]

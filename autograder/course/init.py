@@ -12,6 +12,7 @@ from autograder.authoring.source import solved
 from autograder.course.folder import CONFIG, OWN, Course
 from autograder.problems import Problem
 from autograder.saving import save
+from course_lib.plurals import counted
 
 _TEMPLATE = Path(__file__).resolve().parent.parent / "templates" / f"{CONFIG}.txt"
 
@@ -37,7 +38,7 @@ def init(root: Path) -> list[str]:
         for lesson in new:
             save(files[lesson], nbformat.writes(solved(lesson)).encode())  # type: ignore[no-untyped-call]
         gradebook.result()
-    said = [f"Added {len(new)} lesson(s) to {course.root}; kept {len(files) - len(new)}."]
+    said = [f"Added {counted(len(new), 'lesson')} to {course.root}; kept {len(files) - len(new)}."]
     if not course.configured:
         said.append(
             f"Your {CONFIG} was kept. For nbgrader's own commands to grade in the sandbox, add:\n"

@@ -22,6 +22,7 @@ from autograder.checks import (
 from autograder.exercises.limits import records_per_task, shuffled_once
 from autograder.exercises.placement import parts_ascend
 from course_lib import stable_hash
+from course_lib.plurals import counted
 
 Register = list[tuple[int, str]]
 Readings = list[tuple[int, int | None]]
@@ -115,7 +116,9 @@ def same_parts(expected: Parts, outcome: Outcome, case: Case) -> Difference | No
     if not isinstance(outcome.output, list | tuple):
         return Difference("wrong-shape", "It should be a list, with one list for each reducer.")
     if len(outcome.output) != len(expected):
-        text = f"There should be {len(expected)} part(s): an idle reducer has an empty one."
+        text = (
+            f"There should be {counted(len(expected), 'part')}: an idle reducer has an empty one."
+        )
         return Difference("wrong-parts", text)
     for number, (wanted, got) in enumerate(zip(expected, outcome.output, strict=True)):
         if not isinstance(got, list | tuple):

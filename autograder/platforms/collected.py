@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from autograder.platforms.text import counted, listed, printable
+from autograder.platforms.text import listed, printable
+from course_lib.plurals import counted
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from autograder.platforms.grades import Grades, NotGraded
 from autograder.platforms.table import Row, Span, Table, decimal_sign, number
-from autograder.platforms.text import counted, listed
+from autograder.platforms.text import listed
+from course_lib.plurals import counted
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from autograder.platforms import canvas, moodle, plain, roster
 from autograder.platforms.filling import Column, fill
 from autograder.platforms.grades import Grades, NotGraded
 from autograder.platforms.table import Table, readings
-from autograder.platforms.text import counted, listed, printable
+from autograder.platforms.text import listed, printable
 from autograder.problems import Problem, unknown
 from autograder.saving import save
+from course_lib.plurals import counted
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,6 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]", "?", text)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def listed(heading: str, items: Sequence[str]) -> list[str]:
     """Lines for the terminal; none when there are no items."""
     return [f"{heading} ({len(items)}):", *(f"  {item}" for item in items)] if items else []

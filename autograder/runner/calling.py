@@ -7,6 +7,7 @@ from typing import Any
 from autograder.runner.protocol import Trial
 from course_lib.emit import snapshot
 from course_lib.errors import Slip, brief
+from course_lib.plurals import counted
 
 
 def wrong_form(wanted: str, found: Any, subject: str = "The answer must be") -> Slip:
@@ -31,7 +32,8 @@ def call(function: Any, given: list[Any]) -> Any:
     try:
         inspect.signature(function).bind(*given)
     except TypeError as error:
-        raise Slip("form", f"The function must take {len(given)} argument(s): {error}.") from None
+        wanted = counted(len(given), "argument")
+        raise Slip("form", f"The function must take {wanted}: {error}.") from None
     except ValueError:
         pass  # some built-in functions have no signature
     returned = function(*given)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.study import work_folder
+from course_lib.plurals import counted
 
 _WITHOUT_VALUE = ("--no-browser", "--allow-root", "--debug", "--expose-app-in-browser", "-y")
 _NEWS = "@jupyterlab/apputils-extension:announcements"
@@ -22,7 +23,7 @@ def split(arguments: list[str]) -> tuple[Path, list[str]]:
 def lab(arguments: list[str]) -> None:
     folder, options = split(arguments)
     copied = work_folder.fill(folder)
-    new = f" ({len(copied)} new lessons)" if copied else ""
+    new = f" ({counted(len(copied), 'new lesson')})" if copied else ""
     print(f"Your work is in {folder.resolve()}{new}", flush=True)
     if newer := work_folder.outdated(folder):
         print(newer)

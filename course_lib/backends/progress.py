@@ -1,10 +1,11 @@
 """A progress line for a phase that keeps the user waiting. A quick phase shows nothing."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
+
+from course_lib.kernel import in_notebook
 
 DELAY_SECONDS = 2.0
 
@@ -34,14 +35,9 @@ def _bar(**options: Any) -> Any:
     from tqdm import tqdm
 
     options.update(leave=False, miniters=0, mininterval=0.4, unit_scale=options["total"] is None)
-    if _in_notebook():
+    if in_notebook():
         return tqdm(**options, file=_NotebookLine())
     return tqdm(**options, disable=None)  # shown on a terminal, and kept out of logs
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 class _NotebookLine:

@@ -6,8 +6,9 @@ from typing import Any
 
 from course_lib.draw import svg
 from course_lib.draw.axes import Frame, axis_name, finite, legend, scale
-from course_lib.draw.labels import counted, fit, label, number, shown, text_width
+from course_lib.draw.labels import fit, label, number, shown, text_width
 from course_lib.draw.picture import Picture
+from course_lib.plurals import counted
 
 MOST_BARS = 40
 THINNEST = 1.0  # pixels; a thinner column fades from sight

@@ -5,10 +5,11 @@ from typing import Protocol
 
 from course_lib.draw import svg
 from course_lib.draw.boxes import draw_box, wanted_width
-from course_lib.draw.labels import counted, fit, number, text_width
+from course_lib.draw.labels import fit, number, text_width
 from course_lib.draw.loads import load_panel
 from course_lib.draw.picture import Picture
 from course_lib.draw.steps import GROUP, PARTITION, Colours, Step, key_colours, links, steps
+from course_lib.plurals import counted
 from course_lib.trace import Trace
 
 MOST_RECORDS = 300  # at any one step; beyond this, nearly every row would be left out

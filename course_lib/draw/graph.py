@@ -8,8 +8,9 @@ from typing import Any
 from course_lib.draw import svg
 from course_lib.draw.axes import finite
 from course_lib.draw.graph_panels import Node, free_panel, listed_panel
-from course_lib.draw.labels import counted, fit, label, shown
+from course_lib.draw.labels import fit, label, shown
 from course_lib.draw.picture import Picture
+from course_lib.plurals import counted
 
 FEW = 12  # up to here nodes are placed freely; more are listed down two arcs
 MANY = 50  # a larger graph shows only its best nodes, even without `top`

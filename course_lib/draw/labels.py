@@ -60,11 +60,6 @@ def number(value: float) -> str:
     return f"{float(value):,.0f}" if 1000 <= abs(value) < 1e15 else f"{float(value):,.4g}"
 
 
-def counted(n: int, noun: str) -> str:
-    """`counted(2, "record")` is "2 records"."""
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
 def _ems(char: str, mono: bool) -> float:
     if char > "\u02ff":
         if unicodedata.category(char) in ("Mn", "Me"):

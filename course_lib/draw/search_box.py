@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from course_lib.draw.labels import counted
 from course_lib.draw.table import Table, table
+from course_lib.plurals import counted
 
 WITHOUT_WIDGETS = "In a running notebook, there is a search box here."
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from course_lib.draw import svg
-from course_lib.draw.labels import counted, fit, label, text_width
+from course_lib.draw.labels import fit, label, text_width
 from course_lib.draw.picture import Picture
+from course_lib.plurals import counted
 from course_lib.spark_session.steps import Step
 from course_lib.stages import SparkRun, Stage
 

@@ -8,7 +8,8 @@ from itertools import islice
 from numbers import Real
 from typing import Any
 
-from course_lib.draw.labels import counted, label, number
+from course_lib.draw.labels import label, number
+from course_lib.plurals import counted
 
 WIDEST = 120  # characters in a cell
 

@@ -26,7 +26,7 @@ def test_it_shows_its_first_rows_and_text_stays_text():
     html = result._repr_html_()
     assert "&lt;script&gt;" in html
     assert "<script>" not in html
-    assert "100 record(s) in 2 part(s)" in repr(result)
+    assert "100 records in 2 parts" in repr(result)
 
 
 def test_a_result_on_disk_lasts_as_long_as_anything_reads_it(tmp_path, monkeypatch):

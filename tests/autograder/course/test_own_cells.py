@@ -88,7 +88,7 @@ def test_plain_tests_and_partial_credit(root):
 
 def test_manual_marks_wait_and_survive_a_regrade(root):
     hand_in(root, "ann", work(root).answer("why", "It is the *shuffle*."))
-    assert "1 student(s) wait for your marks" in mrcourse("grade", LESSON, cwd=root)
+    assert "1 student wait for your marks" in mrcourse("grade", LESSON, cwd=root)
     assert "must still be marked" in exported(root)["ann"]
     assert "0 graded, 1 to mark, 0 not graded." in mrcourse("report", LESSON, cwd=root)
     with gradebook(root) as book:
