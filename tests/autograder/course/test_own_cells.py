@@ -155,6 +155,8 @@ def test_release_refuses_tests_that_prove_nothing(short_course):
 
 def test_a_slip_in_the_configuration_does_not_take_the_sandbox_away(short_course, tmp_path):
     sign = tmp_path / "sign"
+    (short_course / "nbgrader_config.json").unlink()  # as in a course that version 0.1 made
+    mrcourse("export", cwd=short_course, ok=False)
     hand_in(short_course, "ann", Work(short_course).add(f"open({str(sign)!r}, 'w')", "word_count"))
     configure(short_course, "c.Grading.seconds = 5 seconds")
     said = command("nbgrader", "autograde", LESSON, cwd=short_course, ok=False)
