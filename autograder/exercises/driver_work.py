@@ -4,7 +4,7 @@ Only records are seen. What a task finds in its closure could as well be a fair 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from autograder.checks import Case, Outcome
@@ -40,14 +40,18 @@ def varying(numbers: Counter[float], often: int) -> int:
 
 
 def numbers_handed_in(
-    case: Case, outcome: Outcome, often: int, kinds: tuple[type, ...] = (float,)
+    case: Case,
+    outcome: Outcome,
+    often: int,
+    kinds: tuple[type, ...] = (float,),
+    excused: Callable[[Trace], int] = lambda job: 0,
 ) -> int:
     """The most `varying` numbers that a job read, and neither the input nor a job had supplied."""
     supplied, most = numbers_in(case.records, kinds), 0
     for job in outcome.traces:
         read = numbers_in(read_by(job), kinds)
         # Twice, since a job may read two results together, or one result in two ways.
-        most = max(most, varying(read - supplied - supplied, often))
+        most = max(most, varying(read - supplied - supplied, often) - excused(job))
         supplied |= numbers_in(put_out_by(job), kinds)
     return most
 

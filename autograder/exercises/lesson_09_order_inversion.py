@@ -30,7 +30,10 @@ from autograder.exercises.cooccurrence import (
 )
 from autograder.exercises.driver_work import (
     finished_on_driver,
+    leaves,
     numbers_handed_in,
+    numbers_in,
+    read_by,
     records_handed_in,
 )
 from autograder.exercises.inputs import Lines, lines
@@ -38,6 +41,7 @@ from autograder.exercises.limits import at_most_jobs, at_most_shuffles, records_
 from autograder.exercises.placement import parts_ascend, split_up
 from autograder.exercises.traced_costs import heaviest_share, largest_burst
 from course_lib import words
+from course_lib.trace import Trace
 
 Numbers = list[tuple[str, float]]
 
@@ -228,7 +232,16 @@ def half_the_cells(case: Case) -> int:
 
 def cells_handed_in(case: Case, outcome: Outcome) -> int:
     """Counts and ratios show as numbers. Pairs that are listed one by one show as records."""
-    numbers = numbers_handed_in(case, outcome, often=half_the_cells(case), kinds=(int, float))
+
+    def words_in(records: list[Any]) -> int:
+        return sum(len(words(leaf)) for leaf in leaves(records) if isinstance(leaf, str))
+
+    def as_ids(job: Trace) -> int:
+        """The driver may have put a whole number in place of each word."""
+        whole_numbers = numbers_in(read_by(job), (int,)).total()
+        return min(whole_numbers, max(0, words_in(case.records) - words_in(read_by(job))))
+
+    numbers = numbers_handed_in(case, outcome, half_the_cells(case), (int, float), as_ids)
     return max(numbers, records_handed_in(case, outcome))
 
 

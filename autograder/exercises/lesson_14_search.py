@@ -19,7 +19,7 @@ from autograder.checks import (
     off_the_driver,
     ordered,
 )
-from autograder.exercises.driver_work import finished_on_driver, numbers_handed_in
+from autograder.exercises.driver_work import finished_on_driver, numbers_handed_in, numbers_in
 from autograder.exercises.inputs import tagged_as
 from autograder.exercises.limits import at_most_jobs
 from autograder.exercises.queries import (
@@ -220,10 +220,26 @@ def ties_either_way(expected: Any, outcome: Outcome, case: Case) -> Difference |
     return ordered(expected, outcome, case)
 
 
+def with_high_ids(rng: Random, size: int) -> Case:
+    """No frequency or other count is as large as an id, so ids can be told in any record."""
+    index, query = large_index(rng, size, others=3)
+    moved = [(term, [(1000 + n, times) for n, times in found]) for term, found in index]
+    return asked(moved, query, pages=1000 + size, k=2)
+
+
 def longest_shortlist(case: Case, outcome: Outcome) -> int:
-    """A record of more than four items counts as several, so that packing hides nothing."""
-    lists = (task.emitted for trace in outcome.traces for task in trace.reduces or trace.maps)
-    return max((max(len(pairs), -(-items_in(pairs) // 4)) for pairs in lists), default=0)
+    """The pages that one task names, in records of any shape.
+
+    Where ids cannot be seen, records are counted, less one for a summary, or else their items.
+    """
+    ids = {number for number, _ in hits(case.records, case.params["query"])}
+
+    def results(pairs: list[Any]) -> int:
+        named = numbers_in(pairs, (int,)).keys() & ids
+        return len(named) or max(len(pairs) - 1, items_in(pairs) // 8)
+
+    tasks = (task for trace in outcome.traces for task in trace.reduces or trace.maps)
+    return max((results(task.emitted) for task in tasks), default=0)
 
 
 def few_weights(case: Case) -> int:
@@ -249,7 +265,7 @@ best_matches = Exercise(
     compare=ties_either_way,
     mistakes=[REPEATED_TERM],
     traced=True,
-    costly=lambda rng, size: asked(*large_index(rng, size, others=3), pages=size, k=2),
+    costly=with_high_ids,
     costly_size=60,
     budgets=[
         at_most_jobs(1, "The driver can do the last merge."),

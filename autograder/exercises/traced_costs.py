@@ -24,7 +24,7 @@ def largest_burst(case: Case, outcome: Outcome) -> int:
 
 
 def heaviest_share(case: Case, outcome: Outcome) -> float:
-    """The busiest reducer's share, but for jobs with a single result, which has to meet."""
+    """The busiest reducer's share, but for jobs with one result, which has to meet, or none."""
     results = (sum(len(task.emitted) for task in trace.reduces) for trace in outcome.traces)
     jobs = zip(outcome.jobs, results, strict=False)  # only the first jobs are traced
-    return max((job["busiest_share"] for job, n in jobs if n != 1), default=0)
+    return max((job["busiest_share"] for job, n in jobs if n > 1), default=0)

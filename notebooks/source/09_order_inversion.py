@@ -349,8 +349,8 @@ draw.curves(
 # or 1.415.
 #
 # *Budget:* at most three jobs, though two are enough, and at most 20 items emitted between one key
-# and the next. A job whose whole output is one record, such as $N$, is excused from the rule of
-# 75%. The driver may handle totals, but jobs must count the pairs and work out the cells.
+# and the next. A job that makes only one total, such as $N$, is excused from the rule of 75%. The
+# driver may handle totals, but jobs must count the pairs and work out the cells.
 
 
 # %%

@@ -315,6 +315,27 @@ def pmi(records, least):
     return run(Job(pmi_from({word: n / 2 for word, n in doubled}, least)), counts)
 
 
+# %% pmi right: the driver numbers the words, and N comes back in a counter alone
+def pmi(records, least):
+    names = sorted({word for _, line in records for word in words(line)})
+    ids = [(n, [names.index(word) for word in words(line)]) for n, line in records]
+    totals = dict(run(Job(lambda _, s: [(a, len(s) - 1) for a in s], add_values), ids))
+
+    def into_a_counter(_, sizes):
+        count("N", sum(sizes))
+        return []
+
+    summing = Job(lambda _, s: [("N", len(s) * (len(s) - 1))], into_a_counter)
+    whole = run(summing, ids).counters.get("N")
+
+    def finish(cell, ones):
+        a, b = cell
+        if (n := sum(ones)) >= least:
+            yield (names[a], names[b]), log2(n * whole / totals[a] / totals[b])
+
+    return run(Job(lambda _, s: [(p, 1) for p in permutations(s, 2)], finish), ids)
+
+
 # %% pmi wrong cheap over:driver_items: the last job only passes on the driver's work
 def pmi(records, least):
     counts = dict(run(Job(emit_pairs, add_values), records))

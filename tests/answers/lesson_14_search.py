@@ -238,6 +238,33 @@ def best_matches(index, query, pages, k):
     return nlargest(k, run(Job(weigh, top(terms, k)), lists), second)
 
 
+# %% best_matches right: each result is a dict, and a reducer also says how many matches it saw
+def best_matches(index, query, pages, k):
+    terms = set(words(query))
+
+    @task
+    def shortlist(groups):
+        found = [match for group in groups for match in having(len(terms))(*group)]
+        yield "matches", len(found)
+        for number, score in nlargest(k, found, second):
+            yield "best", {"id": number, "score": score, "terms": sorted(terms)}
+
+    rows = run(Job(weights(terms, pages), shortlist), index)
+    return nlargest(k, ((row["id"], row["score"]) for tag, row in rows if tag == "best"), second)
+
+
+# %% best_matches wrong cheap over:results_from_one_reducer: packs every match, with ids as text
+def best_matches(index, query, pages, k):
+    terms = set(words(query))
+
+    @task
+    def pack(groups):
+        yield None, [(str(n), s) for group in groups for n, s in having(len(terms))(*group)]
+
+    lists = run(Job(weights(terms, pages), pack), index)
+    return nlargest(k, ((int(n), s) for _, found in lists for n, s in found), second)
+
+
 # %% best_matches wrong lawful+cheap reducers: takes the parts to be in total order
 def best_matches(index, query, pages, k):
     terms = set(words(query))
