@@ -7,7 +7,7 @@ from html import escape
 from autograder.checks.verdict import Finding, Report
 
 _GREY, _GREEN, _RED = "128,128,128", "46,160,67", "218,84,60"
-_CODE = "font-family:monospace;white-space:pre-wrap;overflow-wrap:anywhere;min-width:0"
+_CODE = "font-family:monospace;white-space:pre-wrap;overflow-wrap:anywhere"
 _FOLDED = 400  # characters of a replay line
 
 
@@ -44,9 +44,11 @@ def _prose(text: str) -> str:
 
 
 def _row(label: str, value: str) -> str:
+    """On a phone, the value goes under its label."""
     return (
-        '<div style="display:flex;gap:12px">'
-        f'<span style="flex:0 0 9em;opacity:0.75">{escape(label)}</span>{value}</div>'
+        '<div style="display:flex;flex-wrap:wrap;gap:0 12px">'
+        f'<span style="flex:0 0 9em;opacity:0.75">{escape(label)}</span>'
+        f'<div style="flex:1 1 18em;min-width:0">{value}</div></div>'
     )
 
 
@@ -66,6 +68,6 @@ def _finding(finding: Finding) -> str:
     if finding.replay:
         line = _code(finding.replay)
         if len(finding.replay) > _FOLDED:
-            line = f'<details style="min-width:0"><summary>A long line</summary>{line}</details>'
+            line = f"<details><summary>A long line</summary>{line}</details>"
         pieces.append(_row("to replay it", line))
     return "".join(pieces)
