@@ -56,9 +56,8 @@ class Unread(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         course = Course(self.config)
         student, lesson = (resources["nbgrader"][key] for key in ("student", "assignment"))
-        if course.configured and Path(filename).parent == course.place(
-            "submitted", lesson, student
-        ):
+        submitted = course.place("submitted", lesson, student)
+        if course.configured and Path(filename).parent == submitted:
             return self.from_notebook_node(nbformat.v4.new_notebook(), resources)  # type: ignore[no-untyped-call]
         return super().from_filename(filename, resources, **options)
 
