@@ -34,7 +34,7 @@ class Names:
 def python(cell: str) -> str:
     """The cell with its magics and shell commands spelled as Python."""
     with warnings.catch_warnings(action="ignore"):
-        return str(TransformerManager().transform_cell(cell))  # type: ignore[no-untyped-call]
+        return str(TransformerManager().transform_cell(cell))
 
 
 def names(cell: str) -> Names:

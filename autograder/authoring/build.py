@@ -8,7 +8,7 @@ from autograder.authoring.source import solved
 
 
 def student_text(lesson: str) -> str:
-    return f"{nbformat.writes(blank(solved(lesson)))}\n"  # type: ignore[no-untyped-call]
+    return f"{nbformat.writes(blank(solved(lesson)))}\n"
 
 
 def build(lesson: str) -> bool:

@@ -50,7 +50,7 @@ def solved(lesson: str) -> NotebookNode:
         "mrcourse": {"lesson": lesson},
     }
     document = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    notebook: NotebookNode = from_dict(document)  # type: ignore[no-untyped-call]
+    notebook: NotebookNode = from_dict(document)
     return notebook
 
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 DRAWN_RECORDS = 16
 LONGEST_REPLAY = 1000  # characters; `replay` makes a budget's larger input by itself
 
+_ITEMS = "Every number and string is an item, also a tag or the name of a field in a dict."
+
 
 def unanswered(exercise: Exercise) -> Finding:
     rows = [("input", exercise.takes), ("output", exercise.gives)]
@@ -82,7 +84,8 @@ def _comparison(
 ) -> list[tuple[str, str]]:
     exercise, (case, schedule) = judge.exercise, attempt
     if fault.budget:
-        return [("cost", fault.detail), ("budget", fault.budget.rule)]
+        rows = [("cost", fault.detail), ("budget", fault.budget.rule)]
+        return [*rows, ("note", _ITEMS)] if "items" in fault.detail else rows
     expected = exercise.expected(case)
 
     def row(label: str, schedule: Schedule) -> tuple[str, str]:

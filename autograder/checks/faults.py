@@ -77,6 +77,10 @@ def spending(budget: Budget, case: Case, schedule: Schedule, outcome: Outcome) -
         f"{n:.0%}" if budget.measure.endswith("share") else f"{n:,.6g}"
         for n in (spent(budget, case, outcome), budget.limit(case, schedule))
     )
+    # Of a chain's jobs, the one to look at. A total is larger than any one job's cost.
+    costs = [job.get(budget.measure) for job in outcome.jobs]
+    if len(costs) > 1 and (whole := spent(budget, case, outcome)) in costs:
+        name += f", in job {costs.index(whole) + 1}"
     return f"{name}: {cost} (budget {limit})"
 
 

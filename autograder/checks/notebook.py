@@ -59,7 +59,7 @@ def check(exercise_id: str, answer: Any, *, part: str | None = None, hidden: boo
         from IPython.display import publish_display_data
 
         passed = {verdict.part: verdict.passed for verdict in report.verdicts}
-        publish_display_data(  # type: ignore[no-untyped-call]
+        publish_display_data(
             forms(report),
             {"mrcourse": {"exercise": exercise_id, "passed": passed}},  # read by `progress`
         )
@@ -118,4 +118,4 @@ def replay(
     if outcome.traces and in_notebook():
         from IPython.display import display
 
-        display(draw.flow(outcome.traces[:DRAWN_JOBS]))  # type: ignore[no-untyped-call]
+        display(draw.flow(outcome.traces[:DRAWN_JOBS]))

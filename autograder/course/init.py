@@ -36,7 +36,7 @@ def init(root: Path) -> list[str]:
         files = {one: course.place("source", one) / f"{one}.ipynb" for one in lessons.names()}
         new = [lesson for lesson, file in files.items() if not file.exists()]
         for lesson in new:
-            save(files[lesson], nbformat.writes(solved(lesson)).encode())  # type: ignore[no-untyped-call]
+            save(files[lesson], nbformat.writes(solved(lesson)).encode())
         gradebook.result()
     said = [f"Added {counted(len(new), 'lesson')} to {course.root}; kept {len(files) - len(new)}."]
     if not course.configured:

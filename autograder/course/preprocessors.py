@@ -87,7 +87,7 @@ class Grade(NbGraderPreprocessor):  # type: ignore[misc]
                 raise
         for repair in graded.about(notebook)["repairs"]:
             self.log.warning("%s: %s", student, repair)
-        return nbformat.from_dict(notebook), resources  # type: ignore[no-untyped-call]
+        return nbformat.from_dict(notebook), resources
 
 
 class Feedback(Exporter):

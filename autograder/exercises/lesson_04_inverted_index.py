@@ -53,7 +53,8 @@ def pages(rng: Random, size: int) -> Pages:
 
 def crawl(rng: Random, size: int, sites: int = 8) -> Pages:
     """Long pages, one after another, so that a task sees each word many times on each page."""
-    return [(f"site{(n - 1) * sites // size}.org", line) for n, line in prose(rng, size)]
+    # With ".org" the first eight names would all hash to one of four reducers.
+    return [(f"site{(n - 1) * sites // size}.example", line) for n, line in prose(rng, size)]
 
 
 def lists(outcome: Outcome) -> list[Any]:

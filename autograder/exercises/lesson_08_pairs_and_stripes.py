@@ -238,7 +238,9 @@ def only_ties_differ(case: Case, outcome: Outcome) -> bool:
     expected = companions(case.records, **case.params)
     found = {a: [n for b, n in best if counts[a, b] == n] for a, best in outcome.output}
     right = {a: [n for _, n in best] for a, best in expected.items()}
-    return found == right and len(outcome.output) == len(right)
+    # Leaving out (a, a) is another mistake, which on a small input looks the same.
+    selves = all(a in dict(best) for a, best in outcome.output if a in dict(expected[a]))
+    return found == right and len(outcome.output) == len(right) and selves
 
 
 spark_companions = Exercise(

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum
 from numbers import Integral, Number
 from typing import Any
 
@@ -53,19 +54,24 @@ def _hashable(key: Any) -> Any:
     return simple
 
 
-def items_in(value: Any) -> int:
-    """How many numbers and strings `value` holds: a size that no way of packing them can hide."""
-    if type(value) in _ATOMS:
+def items_in(value: Any, inside: tuple[int, ...] = ()) -> int:
+    """How many numbers and strings `value` holds: a size that no way of packing them can hide.
+
+    `inside` has the ids of the objects around it, to which it may refer back.
+    """
+    if type(value) in _ATOMS or isinstance(value, Enum | type) or id(value) in inside:
         return 1
     if isinstance(value, Mapping):
-        return len(value) + sum(map(items_in, value.values()))
+        return len(value) + sum(items_in(item, inside) for item in value.values())
     if isinstance(value, tuple | list | set | frozenset):
-        return sum(map(items_in, value))
-    if is_dataclass(value):
-        return sum(items_in(getattr(value, field.name)) for field in fields(value))
+        return sum(items_in(item, inside) for item in value)
     if hasattr(value, "tolist"):
         return items_in(value.tolist())
-    return items_in(vars(value)) if hasattr(value, "__dict__") else 1
+    if is_dataclass(value):
+        parts = [getattr(value, field.name) for field in fields(value)]
+    else:
+        parts = list(getattr(value, "__dict__", {}).values())
+    return max(1, items_in(parts, (*inside, id(value))))
 
 
 def encode(value: Any) -> bytes:

@@ -61,6 +61,7 @@ class Outcome:
         try:
             found = Outcome(**{**data, "traces": list(map(Trace.from_dict, data["traces"]))})
             found.costs = {str(name): float(cost) for name, cost in found.costs.items()}
+            found.jobs = list(map(dict, found.jobs))
             found.loads = list(map(int, found.loads))
             if found.error is not None:
                 kind, text = found.error

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import count
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
@@ -45,7 +46,8 @@ def run_spark(answer: Any, trial: Trial, outcome: Outcome) -> None:
         costs.update(partitions=len(outcome.parts), partitioned=returned.partitioner is not None)
 
     try:
-        measured = measure(action, detail=False)
+        with _classes_aside(context):
+            measured = measure(action, detail=False)
     except Exception as error:
         raise _from_worker(error) or error from None
     stages = measured.stages
@@ -76,6 +78,18 @@ def _partitioned(context: Any, records: list[Any], trial: Trial) -> Any:
 
 
 @contextmanager
+def _classes_aside(context: Any) -> Iterator[None]:
+    from course_lib.spark_session.classes import ClassesAside
+    from course_lib.spark_session.local import LocalContext
+
+    with ExitStack() as stack:
+        if isinstance(context, LocalContext):  # a cluster's workers could not read the folder
+            serializer = ClassesAside(stack.enter_context(TemporaryDirectory(prefix="")))
+            stack.enter_context(patch.object(context, "_unbatched_serializer", serializer))
+        yield
+
+
+@contextmanager
 def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
     """Count the items that the answer brings to the driver, or sends out from it as an RDD."""
     from pyspark import RDD, SparkContext
@@ -103,14 +117,16 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
     def sending(self: Any, c: Any, numSlices: int | None = None) -> Any:
         return parallelize(self, counted(c), numSlices)
 
-    sort = RDD.sortByKey
+    def sampling(method: Any) -> Any:
+        """What Spark's own sampling fetches, and does not return, is not the answer's doing."""
 
-    def sorting(*given: Any, **options: Any) -> Any:
-        """The small sample of keys that Spark's own sort takes is not the answer's doing."""
-        before = costs["driver_items"]
-        ordered = sort(*given, **options)
-        costs["driver_items"] = before
-        return ordered
+        def action(*given: Any, **options: Any) -> Any:
+            before = costs["driver_items"]
+            returned = method(*given, **options)
+            costs["driver_items"] = before
+            return returned if isinstance(returned, RDD) else counted(returned)
+
+        return action
 
     # Every action on an RDD gets its data through one of the first three.
     with ExitStack() as stack:
@@ -121,7 +137,8 @@ def _driver_traffic(context: Any, costs: dict[str, float]) -> Iterator[None]:
             (DataFrame, "collect", receiving(DataFrame.collect)),
             (DataFrame, "toLocalIterator", receiving(DataFrame.toLocalIterator, iter)),
             (SparkContext, "parallelize", sending),
-            (RDD, "sortByKey", sorting),
+            (RDD, "sortByKey", sampling(RDD.sortByKey)),
+            (RDD, "takeSample", sampling(RDD.takeSample)),
         ):
             stack.enter_context(patch.object(owner, name, method))
         yield

@@ -57,4 +57,4 @@ class _NotebookLine:
         if self._shown:
             self._shown.update(content, raw=True)
         elif content:
-            self._shown = display(content, raw=True, display_id=True)  # type: ignore[no-untyped-call]
+            self._shown = display(content, raw=True, display_id=True)

@@ -2,7 +2,8 @@
 
 `java` finds a Java, `jvm` starts it, from the class `archive` if there is one, and `local` makes
 the session in it. `daemon` forks its Python workers. `lineage` and `steps` tell
-`course_lib.stages` which Python calls ran in each stage.
+`course_lib.stages` which Python calls ran in each stage. `classes` keeps a notebook's classes
+out of the shuffles that the checks weigh.
 
 Every import of `course_lib` runs this file, so it loads those modules only when Spark is wanted.
 """

@@ -343,7 +343,8 @@ draw.matrices(
 # *Budget:* the two shuffles together carry at most
 # $mn \lceil p/s \rceil + np \lceil m/s \rceil + mp \lceil n/s \rceil$ records: the same copies as
 # before, and then the subtotals. No group of either job holds more than $2s^2$ entries. That is
-# measured where $k$ has only three bands, so the second job's groups need no special care.
+# measured where $k$ has only three bands, so the second job may add up single cells, or whole
+# blocks if each travels as one record.
 
 
 # %%

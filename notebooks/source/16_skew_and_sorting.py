@@ -378,7 +378,7 @@ ties.top(2), ties.sortByKey(numPartitions=4).glom().map(len).collect()
 #
 # *Budget:* with 4 partitions, none holds more than 60% of the records, even when 80% have one
 # delay, and no task gets more than 75% of the shuffle. The driver may be sent a sample of at most
-# 600 items, and no more; the sample that `sortByKey` takes is well within that.
+# 600 items (a pair is two), and no more; the sample that `sortByKey` takes is well within that.
 
 
 # %%

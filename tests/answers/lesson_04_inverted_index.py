@@ -69,6 +69,12 @@ inverted_index = Job(emit_urls, tidy)
 # %% inverted_index right: lists, with a combiner and a partition by first letter
 inverted_index = Job(emit_lists, unite, combiner=unite, partitioner=lambda w, n: ord(w[0]) % n)
 
+# %% inverted_index right: a chain that first brings each page's lines together
+inverted_index = [
+    Job(lambda url, line: [(url, line)], lambda u, ls: [(w, u) for w in set(words(" ".join(ls)))]),
+    Job(lambda word, url: [(word, url)], lambda word, urls: [(word, sorted(urls))]),
+]
+
 # %% inverted_index wrong right duplicates: drops repeats within a line only
 inverted_index = Job(
     lambda url, line: [(word, url) for word in set(words(line))],

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from enum import Enum
 from itertools import groupby, product
 from operator import add
 
@@ -52,6 +53,26 @@ def keep_idle(phone, values):
 
 
 never_ordered = Job(emit, keep_idle)
+
+
+# %% never_ordered right: an Enum as the tag, in an object that refers to itself
+class Side(Enum):
+    customers = 1
+    orders = 2
+
+
+class Tagged:
+    def __init__(self, tag, row):
+        self.side, self.row, self.itself = Side[tag], row if tag == "customers" else None, self
+
+
+def alone(phone, values):
+    values = list(values)
+    ordered = any(value.side is Side.orders for value in values)
+    return [] if ordered else [(phone, value.row) for value in values]
+
+
+never_ordered = Job(lambda tag, row: [(row["phone"], Tagged(tag, row))], alone)
 
 
 # %% never_ordered wrong cheap over:shuffle_items: ships whole orders

@@ -1,4 +1,5 @@
-from collections import Counter
+from collections import Counter, namedtuple
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import groupby
@@ -344,6 +345,30 @@ def spark_mean_by_key(pairs):
 
     summed = pairs.aggregateByKey(StatCounter(), StatCounter.merge, StatCounter.mergeStats)
     return summed.mapValues(StatCounter.mean)
+
+
+# %% spark_mean_by_key right: a dataclass of the notebook's own
+@dataclass
+class Summary:
+    total: float
+    count: int
+
+    def __add__(self, other):
+        return Summary(self.total + other.total, self.count + other.count)
+
+
+def spark_mean_by_key(pairs):
+    summed = pairs.mapValues(lambda x: Summary(x, 1)).reduceByKey(add)
+    return summed.mapValues(lambda one: one.total / one.count)
+
+
+# %% spark_mean_by_key wrong cheap over:shuffle_bytes: every number in a named tuple
+Reading = namedtuple("Reading", "value")
+
+
+def spark_mean_by_key(pairs):
+    grouped = pairs.mapValues(Reading).groupByKey()
+    return grouped.mapValues(lambda found: sum(one.value for one in found) / len(found))
 
 
 # %% spark_mean_by_key wrong right not-associative: averages two at a time

@@ -257,6 +257,12 @@ def spark_companions(sentences, k):
     return rows.mapValues(lambda row: row.most_common(k))
 
 
+# %% spark_companions wrong right wrong-values: a word is never its own companion
+def spark_companions(sentences, k):
+    rows = sentences.flatMap(sentence_stripes).reduceByKey(add)
+    return rows.map(lambda r: (r[0], best(Counter({**r[1], r[0]: 0}) + Counter(), k)))
+
+
 # %% spark_companions wrong cheap over:shuffles: pairs, and then a second shuffle
 def spark_companions(sentences, k):
     counts = sentences.flatMap(lambda line: emit_pairs(0, line)).reduceByKey(add)

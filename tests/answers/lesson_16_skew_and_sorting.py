@@ -219,6 +219,21 @@ def spark_even_sort(pairs, partitions):
     return pairs.zipWithIndex().sortBy(lambda x: (x[0][0], x[1]), True, partitions).keys()
 
 
+# %% spark_even_sort right: cuts of its own, from a sample that is just within the budget
+def spark_even_sort(pairs, partitions):
+    keyed = pairs.zipWithUniqueId().map(lambda x: ((x[0][0], x[1]), x[0]))
+    sample = sorted(keyed.keys().takeSample(False, 290, 1))
+    cuts = [sample[len(sample) * n // partitions] for n in range(1, partitions) if sample]
+    place = lambda key: sum(cut <= key for cut in cuts)
+    return keyed.repartitionAndSortWithinPartitions(partitions, place).values()
+
+
+# %% spark_even_sort wrong cheap over:driver_items: takes everything as its sample
+def spark_even_sort(pairs, partitions):
+    pairs.takeSample(False, 10**6, 1)
+    return pairs.zipWithIndex().sortBy(lambda x: (x[0][0], x[1]), True, partitions).keys()
+
+
 # %% spark_even_sort wrong cheap over:largest_partition: a plain sortByKey
 def spark_even_sort(pairs, partitions):
     return pairs.sortByKey(numPartitions=partitions)
