@@ -133,19 +133,22 @@ def test_fingerprint_follows_the_engine_and_the_exercises_that_a_lesson_uses(tmp
         monkeypatch.setattr(fingerprint, name, copy)
     found = cells(FIRST)
 
-    def changes(file, addition="# changed"):
+    def changes(file):
         before = fingerprint.fingerprint(FIRST, found)
         with (tmp_path / file).open("a") as stream:
-            print(addition, file=stream)
+            print("# changed", file=stream)
         return fingerprint.fingerprint(FIRST, found) != before
 
     assert changes("ENGINE/draw/flow.py")
     assert changes("CHECKS/checks/judge.py")
     assert not changes("CHECKS/cli.py")
     assert not changes(f"CHECKS/exercises/lesson_{SECOND}.py")
-    borrowing = f"from autograder.exercises.lesson_{SECOND} import something"
-    assert changes(f"CHECKS/exercises/lesson_{FIRST}.py", borrowing)
-    assert changes(f"CHECKS/exercises/lesson_{SECOND}.py")
+    assert changes(f"CHECKS/exercises/lesson_{FIRST}.py")
+
+
+def test_no_exercises_build_on_a_lessons_file_that_the_fingerprint_leaves_out():
+    for file in fingerprint.CHECKS.glob("exercises/*.py"):
+        assert not re.search(r"(?m)^(from|import) .*\blesson_", file.read_text("utf-8")), file.name
 
 
 def test_damaged_outputs_count_as_none(tmp_path):
