@@ -4,7 +4,6 @@ import sys
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from threading import Event
 
-from loky import cpu_count
 from tqdm import tqdm
 
 from autograder.book.cells import Cell
@@ -12,6 +11,7 @@ from autograder.book.fingerprint import fingerprint
 from autograder.book.folder import BookFolder
 from autograder.book.outputs import Shown
 from autograder.book.running import run
+from course_lib.backends.plan import usable_cores
 from course_lib.plurals import counted
 
 MOST_AT_ONCE = 3  # each lesson has a Spark of its own, and a laptop's memory must hold them all
@@ -46,7 +46,7 @@ def refreshed(lessons: dict[str, list[Cell]], folder: BookFolder) -> dict[str, S
     total = sum(bool(cell.code) for lesson in stale for cell in lessons[lesson])
     with (
         tqdm(total=total, unit="cell", leave=False, disable=None, file=sys.stdout) as bar,
-        ThreadPoolExecutor(min(MOST_AT_ONCE, cpu_count())) as pool,
+        ThreadPoolExecutor(min(MOST_AT_ONCE, usable_cores())) as pool,
     ):
         try:
             return shown | dict(zip(stale, pool.map(refresh, stale), strict=True))

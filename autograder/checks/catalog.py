@@ -46,8 +46,8 @@ def private(folder: Path) -> dict[Path, list[Exercise]]:
     return {file: _in_file(file.resolve(), file.stat().st_mtime_ns) for file in files}
 
 
-def require_one(exercise_id: str, folder: Path) -> None:
-    """`find` takes the first of two exercises with one id, which may not be the one meant."""
+def find_only(exercise_id: str, folder: Path) -> Exercise:
+    """As `find`, but of two exercises with one id it takes neither: the first may not be meant."""
     first = find(exercise_id, folder)
     for file, declared in private(folder).items():
         if any(one.id == exercise_id and one is not first for one in declared):
@@ -55,6 +55,7 @@ def require_one(exercise_id: str, folder: Path) -> None:
                 f"{file} declares {exercise_id!r}, but another exercise has that id, "
                 "and would be checked in its place. Give yours an id of its own."
             )
+    return first
 
 
 def find(exercise_id: str, folder: Path | None = None) -> Exercise:

@@ -73,15 +73,13 @@ def spent(budget: Budget, case: Case, outcome: Outcome) -> float:
 
 def spending(budget: Budget, case: Case, schedule: Schedule, outcome: Outcome) -> str:
     name = MEASURES.get(budget.measure, budget.measure.replace("_", " "))
-    cost, limit = (
-        f"{n:.0%}" if budget.measure.endswith("share") else f"{n:,.6g}"
-        for n in (spent(budget, case, outcome), budget.limit(case, schedule))
-    )
+    cost, limit = spent(budget, case, outcome), budget.limit(case, schedule)
     # Of a chain's jobs, the one to look at. A total is larger than any one job's cost.
     costs = [job.get(budget.measure) for job in outcome.jobs]
-    if len(costs) > 1 and (whole := spent(budget, case, outcome)) in costs:
-        name += f", in job {costs.index(whole) + 1}"
-    return f"{name}: {cost} (budget {limit})"
+    if len(costs) > 1 and cost in costs:
+        name += f", in job {costs.index(cost) + 1}"
+    form = ".0%" if budget.measure.endswith("share") else ",.6g"
+    return f"{name}: {cost:{form}} (budget {limit:{form}})"
 
 
 def guarded(action: Callable[[], T], otherwise: T) -> T:

@@ -40,7 +40,7 @@ def html(report: Report) -> str:
 
 
 def _prose(text: str) -> str:
-    return re.sub("`([^`]+)`", rf'<span style="{_CODE}">\1</span>', escape(text))
+    return re.sub("`([^`]+)`", _code(r"\1"), escape(text))
 
 
 def _row(label: str, value: str) -> str:

@@ -20,8 +20,7 @@ def release(course: Course, lesson: str, verify: bool) -> bool:
     """Returns whether the lesson was verified. If anything fails, the last release stays."""
     notebooks = sources.read(course, lesson)
     for call in (call for cells in notebooks.values() for call in checks_in(cells)):
-        catalog.require_one(call.exercise, course.root)
-        if call.part not in (None, *catalog.find(call.exercise, course.root).parts):
+        if call.part not in (None, *catalog.find_only(call.exercise, course.root).parts):
             raise Problem(f"{lesson}: the exercise {call.exercise} has no part {call.part!r}.")
     verify = verify or sources.edited(lesson, notebooks)
     with tempfile.TemporaryDirectory() as name:

@@ -236,10 +236,12 @@ def cells_handed_in(case: Case, outcome: Outcome) -> int:
     def words_in(records: list[Any]) -> int:
         return sum(len(words(leaf)) for leaf in leaves(records) if isinstance(leaf, str))
 
+    given = words_in(case.records)
+
     def as_ids(job: Trace) -> int:
         """The driver may have put a whole number in place of each word."""
         whole_numbers = numbers_in(read_by(job), (int,)).total()
-        return min(whole_numbers, max(0, words_in(case.records) - words_in(read_by(job))))
+        return min(whole_numbers, max(0, given - words_in(read_by(job))))
 
     numbers = numbers_handed_in(case, outcome, half_the_cells(case), (int, float), as_ids)
     return max(numbers, records_handed_in(case, outcome))

@@ -11,7 +11,6 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
 import psutil
-from loky import cpu_count
 
 from autograder.checks import catalog
 from autograder.grading import graded
@@ -21,10 +20,13 @@ from autograder.grading.marking import Setting
 from autograder.grading.session import Session
 from autograder.problems import Problem
 from course_lib import spark_session
+from course_lib.backends.plan import usable_cores
 from course_lib.orphans import end_with_parent
 from course_lib.spark_session.java import JavaMissing
 
 Result = dict[str, graded.Graded] | NotGradable  # the graded notebooks by name, or why none are
+
+_SPARK_MODULES = ("local", "daemon", "classes")
 
 _work: tuple[list[Template], Setting]  # in a worker: sent once, as the released files may be large
 
@@ -36,7 +38,7 @@ def grade_all(
     _prepare(templates, setting)
     fitting = psutil.virtual_memory().total // (setting.limits.memory_mb * MB)
     # One more than the cores, as Spark and its driver often leave one idle while they take turns.
-    workers = min(jobs or max(1, min(cpu_count() + 1, fitting)), len(folders))
+    workers = min(jobs or max(1, min(usable_cores() + 1, fitting)), len(folders))
     shared = os.getpid(), templates, setting
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=shared)
     try:
@@ -55,7 +57,7 @@ def _prepare(templates: list[Template], setting: Setting) -> None:
     exercises = [catalog.find(name, setting.root) for one in templates for name in one.exercises]
     modules = "autograder.runner.serve, mrjob.job, mrjob.inline"
     if any(exercise.on_spark for exercise in exercises):
-        modules += ", course_lib.spark_session.local, course_lib.spark_session.daemon"
+        modules += "".join(f", course_lib.spark_session.{name}" for name in _SPARK_MODULES)
         try:
             spark_session.prepare()
         except JavaMissing as missing:

@@ -120,9 +120,10 @@ def _mounts(shown: list[Path], hidden: list[Path]) -> list[str]:
             if folder not in made:
                 options += ["--dir", str(folder)]
         made |= {path, *path.parents}
-        options += (
-            ["--tmpfs", str(path)] if path in covered else ["--ro-bind", str(path), str(path)]
-        )
+        if path in covered:
+            options += ["--tmpfs", str(path)]
+        else:
+            options += ["--ro-bind", str(path), str(path)]
     return options + [word for path in covered for word in ("--remount-ro", str(path))]
 
 
